@@ -5,7 +5,8 @@
 The task is a commit's message and the files are those of its parent that match GLOB. Each ranking is walked
 in order, keeping every file that still fits the budget. The score is the share of the commit's modified
 non-test files that are kept, averaged over the latest commits that modify one to four such files which fit
-the budget together, and whose message has six words or more.
+the budget together, and whose message has six words or more. Trailers such as Signed-off-by are
+removed from the task: lev ignores them, and they would mislead BM25.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import toktok
@@ -33,6 +35,7 @@ BM25_K1 = 1.2
 BM25_B = 0.75
 
 TEST_PATH = re.compile(r"(^|/)(tests?|specs?|__tests__)/|(^|/)test_[^/]*$|[._](test|spec)\.\w+$")
+TRAILER = re.compile(r"^[\w-]+-by: .*", re.IGNORECASE | re.MULTILINE)
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
@@ -67,7 +70,7 @@ class Repository:
                 continue
             files = self._files(parent)
             if all(path in files for path in wanted) and sum(files[path].tokens for path in wanted) <= BUDGET:
-                yield Case(task, parent, files, wanted)
+                yield Case(TRAILER.sub("", task), parent, files, wanted)
 
     def _modified_sources(self, parent: str, commit: str) -> list[str]:
         listing = self._git("diff-tree", "-r", "-z", "--name-only", "--diff-filter=M", parent, commit)
@@ -160,11 +163,16 @@ def main() -> None:
     arguments = parser.parse_args()
 
     scores: list[dict[str, float]] = []
-    for case in islice(Repository(arguments.repository, arguments.glob).cases(), arguments.commits):
-        if not scores:
-            tokens = sum(blob.tokens for blob in case.files.values())
-            print(f"{len(case.files):,} files, {tokens:,} tokens, budget {BUDGET:,}", flush=True)
-        scores.append(score(case, arguments.repository))
+    with TemporaryDirectory() as clone:
+        # lev reads history only from a work tree. This one is empty and borrows the repository's objects.
+        command = ["git", "clone", "--quiet", "--shared", "--no-checkout", "--", arguments.repository, clone]
+        if subprocess.run(command, check=False).returncode:
+            parser.error(f"cannot read {arguments.repository} as a git repository")
+        for case in islice(Repository(Path(clone), arguments.glob).cases(), arguments.commits):
+            if not scores:
+                tokens = sum(blob.tokens for blob in case.files.values())
+                print(f"{len(case.files):,} files, {tokens:,} tokens, budget {BUDGET:,}", flush=True)
+            scores.append(score(case, Path(clone)))
     if not scores:
         parser.error("no commit modifies one to four matching files that fit the budget")
     print_table(scores)

@@ -1,5 +1,6 @@
 """The latest commits of a repository, as evidence of which files change and why."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,10 @@ from lev.model.errors import LevError
 
 MAX_COMMITS = 2000
 
+# Git ends the message and each path with a NUL. Neither holds one, and no path is empty.
+_FORMAT = "%x00commit %B"
+_COMMIT_START = b"\0\0commit "
+
 
 class Commit(NamedTuple):
     message: str
@@ -15,20 +20,20 @@ class Commit(NamedTuple):
 
 
 def recent_commits(workdir: Path, revision: str = "HEAD") -> list[Commit]:
-    """Newest first, with paths relative to `workdir`. Empty without git or without history."""
+    """Those that changed files under `workdir`, newest first. Empty without git or without history."""
     try:
+        # A pathspec would make git search all of history for a quiet folder; `--relative` does not.
         log = run_git(
             workdir,
             "log",
             f"--max-count={MAX_COMMITS}",
             "--no-merges",
             "--no-renames",
-            "--no-show-signature",
-            "--encoding=UTF-8",
             "--relative",
             "--name-only",
             "-z",
-            "--format=%x00%x00%B",
+            "--encoding=UTF-8",
+            f"--format={_FORMAT}",
             "--end-of-options",
             revision,
             "--",
@@ -36,8 +41,9 @@ def recent_commits(workdir: Path, revision: str = "HEAD") -> list[Commit]:
     except LevError:
         return []
     commits = []
-    for record in log.decode(errors="surrogateescape").split("\0\0\0"):
-        message, _, paths = record.lstrip("\0").partition("\0\n")
-        if paths:
-            commits.append(Commit(message.strip(), tuple(paths.rstrip("\0").split("\0"))))
+    for record in (b"\0" + log).split(_COMMIT_START):
+        message, _, listing = record.partition(b"\0\n")
+        if listing:
+            paths = os.fsdecode(listing).removesuffix("\0").split("\0")
+            commits.append(Commit(message.decode(errors="replace").strip(), tuple(paths)))
     return commits

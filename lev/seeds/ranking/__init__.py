@@ -1,18 +1,22 @@
-"""Orders files by how likely a task is to need them, for their size."""
+"""Orders files by how likely a task is to need them, for their size. No I/O, no model and no index."""
 
 from __future__ import annotations
 
-import math
-import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
+
+from lev.seeds.ranking.corpus import Corpus
+from lev.seeds.ranking.location import Locations
+from lev.seeds.ranking.named import named_files
+from lev.seeds.ranking.past import Past
+from lev.seeds.ranking.query import Query
+from lev.seeds.ranking.reasons import NAMED, reasons
+from lev.seeds.ranking.score import scores
 
 if TYPE_CHECKING:
     from lev.host.history import Commit
 
-WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\x00-\x7f]")
-TEST_PATH = re.compile(r"(^|/)(tests?|specs?|__tests__)/|(^|/)test_[^/]*$|[._](test|spec)\.\w+$")
+__all__ = ["Ranked", "Ranker"]
 
 
 class Ranked(NamedTuple):
@@ -22,27 +26,22 @@ class Ranked(NamedTuple):
 
 class Ranker:
     def __init__(self, task: str) -> None:
-        self._task = task.replace("\\", "/")
-        self._terms = list(dict.fromkeys(map(str.lower, WORD.findall(task))))[:40]
-        self._files: dict[str, tuple[int, dict[str, int]]] = {}
+        self._task = task
+        self._corpus = Corpus(Query(task))
 
     def observe(self, path: str, text: str) -> None:
-        lowered = (f"{path}\n" * 5 + text).lower()
-        counts = {term: count for term in self._terms if (count := lowered.count(term))}
-        self._files[path] = (len(text), counts)
+        """Call once for each file. The text is not kept."""
+        self._corpus.add(path, text)
 
     def ranked(self, history: Sequence[Commit]) -> list[Ranked]:
-        """Every observed file, best first."""
-        spread = Counter(term for _, counts in self._files.values() for term in counts)
-        rarity = {term: math.log((len(self._files) + 1) / files) for term, files in spread.items()}
-        scored = []
-        for path, (size, counts) in self._files.items():
-            score = sum(
-                rarity[term] * count / (count + 0.5 + size / 10_000) for term, count in counts.items()
-            )
-            words = ", ".join(sorted(counts, key=lambda term: -rarity[term])[:3])
-            reason = f"mentions {words}" if words else "nothing in common with the task"
-            if path in self._task:
-                score, reason = math.inf, "named in the task"
-            scored.append((-score / (2 if TEST_PATH.search(path) else 1), Ranked(path, reason)))
-        return [file for _, file in sorted(scored)]
+        """Every observed file, best first. Files that the task names come before all others."""
+        paths = self._corpus.paths
+        if not paths:
+            return []
+        named = named_files(self._task, paths)
+        evidence = self._corpus, Locations(self._corpus), Past(self._corpus, history)
+        rows = sorted(
+            (path not in named, -score, path, reason)
+            for path, score, reason in zip(paths, scores(*evidence), reasons(*evidence), strict=True)
+        )
+        return [Ranked(path, reason if unnamed else NAMED) for unnamed, _, path, reason in rows]

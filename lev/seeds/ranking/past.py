@@ -1,0 +1,90 @@
+"""What earlier commits say about the files, and about the task's words."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from lev.seeds.ranking.corpus import Corpus
+from lev.seeds.ranking.scaling import rarity, relative_to_best
+
+if TYPE_CHECKING:
+    from lev.host.history import Commit
+
+MAX_SUBJECT_CHARACTERS = 200
+IMAGINED_COMMITS = 3
+
+
+class Change(NamedTuple):
+    age: int
+    breadth: int
+    files: list[int]
+
+
+class Past:
+    def __init__(self, corpus: Corpus, history: Sequence[Commit]) -> None:
+        self._corpus = corpus
+        self._changes: list[Change] = []
+        self._changes_by_word: defaultdict[str, list[Change]] = defaultdict(list)
+        self._churn = [0.0] * len(corpus.paths)
+        numbers = {path: file for file, path in enumerate(corpus.paths)}
+        for age, (message, paths) in enumerate(history):
+            files = [numbers[path] for path in paths if path in numbers]
+            if not files:
+                continue
+            change = Change(age, len(paths), files)
+            self._changes.append(change)
+            for file in files:
+                self._churn[file] += 1 / len(files)
+            subject = message[:MAX_SUBJECT_CHARACTERS].partition("\n")[0]
+            for word in set(corpus.scanner.encode(subject)):
+                self._changes_by_word[word].append(change)
+
+    def __bool__(self) -> bool:
+        return bool(self._changes)
+
+    def reliability(self, word: str, holders: Collection[int], prior: float) -> float:
+        """How far beyond chance commits that said `word` changed one of its `holders`, from 0 to 1.
+
+        A project's "fix" and "remove" come out near 0, and the names of its parts near 1.
+        """
+        changes = self._changes_by_word.get(word)
+        if not changes:
+            return prior
+        chance = sum(map(self._churn.__getitem__, holders)) / (len(self._changes) + 1)
+        holds = set(holders).intersection
+        hits = sum(len(holds(change.files)) / len(change.files) for change in changes)
+        beyond_chance = (hits - chance * len(changes)) / (1 - chance)
+        return max(beyond_chance + prior * IMAGINED_COMMITS, 0) / (len(changes) + IMAGINED_COMMITS)
+
+    @cached_property
+    def recent_changes(self) -> list[float]:
+        return self._credit(
+            (change, 1 / (change.age + 1) / math.sqrt(change.breadth)) for change in self._changes
+        )
+
+    @cached_property
+    def similar_changes(self) -> list[float]:
+        """Credit for being changed by commits whose subjects resemble the task."""
+        likeness: defaultdict[int, float] = defaultdict(float)
+        for word, term in self._corpus.query.words.items():
+            changes = self._changes_by_word.get(word, [])
+            weight = term.weight * rarity(len(changes), len(self._changes))
+            for change in changes:
+                likeness[change.age] += weight
+        credit = self._credit(
+            (change, likeness[change.age] ** 3 / change.breadth / math.sqrt(change.age + 20))
+            for change in self._changes
+            if change.age in likeness
+        )
+        return relative_to_best(credit)
+
+    def _credit(self, amounts: Iterable[tuple[Change, float]]) -> list[float]:
+        totals = [0.0] * len(self._corpus.paths)
+        for change, amount in amounts:
+            for file in change.files:
+                totals[file] += amount
+        return totals

@@ -1,0 +1,77 @@
+"""Counting a query's terms in a text, in one pass whose cost does not grow with the query."""
+
+from collections import Counter
+from collections.abc import Callable
+from itertools import chain
+from typing import TypeVar
+
+from lev.seeds.ranking.query import GAP, MAX_IDENTIFIER_WORDS, Query
+from lev.seeds.ranking.words import split_words
+
+SLICE_CHARACTERS = 1 << 18
+MAX_REMEMBERED = 150_000
+MAX_TOKEN_BYTES = 80
+
+Key = TypeVar("Key", str, bytes)
+Value = TypeVar("Value")
+
+
+class Memo(dict[Key, Value]):
+    """A bounded cache whose hits cost half as much as those of `functools.lru_cache`."""
+
+    def __init__(self, compute: Callable[[Key], Value]) -> None:
+        self._compute: Callable[[Key], Value] = compute
+
+    def __missing__(self, key: Key) -> Value:
+        value = self._compute(key)
+        if len(key) <= MAX_TOKEN_BYTES:
+            if len(self) >= MAX_REMEMBERED:
+                self.clear()
+            self[key] = value
+        return value
+
+
+class Scanner:
+    """Rewrites text as the query's codes, with a gap for any other word, and counts terms in what is left."""
+
+    def __init__(self, query: Query) -> None:
+        ascii_only = all(map(str.isascii, query.codes))
+        self._punctuation_to_spaces = bytes(
+            byte if bytes([byte]).isalnum() or (byte > 127 and not ascii_only) else ord(" ")
+            for byte in range(256)
+        )
+        self._keys = query.words.keys() | query.phrases.keys() | query.identifiers.keys()
+        self._prefixes = {key[:end] for key in self._keys for end in range(1, len(key) + 1)}
+        self._word_codes = Memo(query.code_of)
+        self._token_codes = Memo(self._encode_token)
+        self._run_keys = Memo(self._keys_in_run)
+
+    def count(self, text: str) -> Counter[str]:
+        return Counter(self.find(text))
+
+    def find(self, text: str) -> chain[str]:
+        """The key of every term in `text`, once for each occurrence."""
+        return chain.from_iterable(map(self._run_keys.__getitem__, self.encode(text).split()))
+
+    def encode(self, text: str) -> str:
+        if len(text) > SLICE_CHARACTERS:
+            starts = range(0, len(text), SLICE_CHARACTERS)
+            return "".join(self.encode(text[start : start + SLICE_CHARACTERS]) for start in starts)
+        tokens = text.encode(errors="replace").translate(self._punctuation_to_spaces).split()
+        return "".join(map(self._token_codes.__getitem__, tokens))
+
+    def _encode_token(self, token: bytes) -> str:
+        if len(token) > MAX_TOKEN_BYTES and token.isascii():
+            return GAP
+        return "".join(map(self._word_codes.__getitem__, split_words(token.decode())))
+
+    def _keys_in_run(self, run: str) -> list[str]:
+        keys = []
+        for start in range(len(run)):
+            for end in range(start + 1, min(start + MAX_IDENTIFIER_WORDS, len(run)) + 1):
+                key = run[start:end]
+                if key not in self._prefixes:
+                    break
+                if key in self._keys:
+                    keys.append(key)
+        return keys
