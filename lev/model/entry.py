@@ -1,0 +1,72 @@
+"""What a region holds."""
+
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+EntryKind = Literal["text", "user_message", "assistant_turn", "tool_result"]
+
+
+class Native(Struct, frozen=True):
+    """Thinking or a signature, which only its own provider understands and must get back unchanged."""
+
+    provider: str
+    data: dict[str, Any]
+    # A part stands alone. Otherwise the data is extra fields for the text or call that it came with.
+    is_part: bool = False
+
+
+class Call(Struct, frozen=True):
+    """A tool call made by the model."""
+
+    id: str
+    name: str
+    arguments: dict[str, Any]
+    native: Native | None = None
+
+    @property
+    def arguments_json(self) -> str:
+        return msgspec.json.encode(self.arguments).decode()
+
+
+class Entry(Struct, frozen=True, repr_omit_defaults=True):
+    content: str
+    kind: EntryKind = "text"
+    key: str | None = None
+    tool_calls: tuple[Call, ...] = ()
+    tool_call_id: str | None = None
+    tool_name: str | None = None
+    is_error: bool = False
+    native: tuple[Native, ...] = ()
+    tokens: int = 0
+    # `tokens`, plus the separator or message framing that a request adds.
+    cost: int = 0
+    seq: int = 0
+    # The seq of the call that a result answers, else the entry's own. A group is evicted together.
+    group: int = 0
+
+    @property
+    def label(self) -> str:
+        return f"`{self.key}`" if self.key else f"{self.kind} #{self.seq}"
+
+    def transcribe(self) -> str:
+        """The entry as plain text."""
+        if self.kind == "text":
+            return self.content
+        if self.kind == "tool_result":
+            return (
+                f"{'error from' if self.is_error else 'result of'} {self.tool_name or 'tool'}: {self.content}"
+            )
+        calls = (f"calls {call.name} {call.arguments_json}" for call in self.tool_calls)
+        speaker = "user" if self.kind == "user_message" else "assistant"
+        return f"{speaker}: " + "\n".join(filter(None, [self.content, *calls]))
+
+
+class WriteResult(Struct, frozen=True):
+    """What a write did. `dropped` holds what `on_write` turned away."""
+
+    stored: tuple[Entry, ...] = ()
+    replaced: tuple[Entry, ...] = ()
+    dropped: tuple[Entry, ...] = ()
+    evicted: tuple[Entry, ...] = ()

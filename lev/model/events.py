@@ -1,0 +1,81 @@
+"""What lev skipped, cut, masked or evicted, and why."""
+
+from collections import Counter, deque
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+
+class _Meaning(NamedTuple):
+    severity: Literal["warning", "note"]
+    tally: str
+
+
+EVENTS = {
+    "seed-failed": _Meaning("warning", "failed"),
+    "truncated": _Meaning("warning", "cut"),
+    "omitted": _Meaning("warning", "left out"),
+    "hook-fallback": _Meaning("warning", "hook calls failed"),
+    "needs-trust": _Meaning("warning", "ignored without trust"),
+    "glob-omitted": _Meaning("note", "left out to fit the budget"),
+    "missing-file": _Meaning("note", "missing"),
+    "binary-file": _Meaning("note", "skipped as binary"),
+    "special-file": _Meaning("note", "skipped as not a regular file"),
+    "large-file": _Meaning("note", "skipped as over 10 MiB"),
+    "credential-file": _Meaning("note", "skipped as holding credentials"),
+    "output-file": _Meaning("note", "skipped as lev's own output"),
+    "outside-link": _Meaning("note", "skipped as linking outside"),
+    "unreadable-file": _Meaning("note", "skipped as unreadable"),
+    "redacted": _Meaning("note", "with credentials masked"),
+    "evicted": _Meaning("note", "evicted"),
+    "compacted": _Meaning("note", "summarized"),
+    "cleared": _Meaning("note", "cleared by a stage"),
+    "dropped": _Meaning("note", "dropped by on_write"),
+    "render-evicted": _Meaning("note", "left out of the request"),
+    "unpaired": _Meaning("note", "left out as an unpaired tool call or result"),
+    "thinking-omitted": _Meaning("note", "without another provider's thinking"),
+    "system-message": _Meaning("note", "skipped as a system message"),
+}
+
+
+class Event(Struct, frozen=True):
+    code: str
+    severity: Literal["warning", "note"]
+    region: str | None
+    message: str
+
+
+def event(code: str, region: str | None, message: str) -> Event:
+    return Event(code, EVENTS[code].severity, region, message)
+
+
+class EventLog:
+    """Keeps the latest events whole and counts the earlier ones, so a long run stays flat in memory."""
+
+    def __init__(self, keep: int | None) -> None:
+        self._keep = keep
+        self._latest: deque[Event] = deque()
+        self._earlier: Counter[tuple[str, str | None]] = Counter()
+
+    def extend(self, events: Iterable[Event]) -> None:
+        self._latest.extend(events)
+        while self._keep is not None and len(self._latest) > self._keep:
+            oldest = self._latest.popleft()
+            self._earlier[oldest.code, oldest.region] += 1
+
+    def read(self) -> list[Event]:
+        tallies = (
+            event(code, region, f"{count:,} earlier entries {EVENTS[code].tally}")
+            for (code, region), count in self._earlier.items()
+        )
+        return [*tallies, *self._latest]
+
+
+class Source(Struct, frozen=True):
+    """What became of one file, input, command or call of a seed."""
+
+    name: str
+    status: Literal["included", "truncated", "omitted"]
+    tokens: int = 0
+    reason: str | None = None

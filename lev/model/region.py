@@ -1,0 +1,125 @@
+"""A region as a blueprint declares it."""
+
+from typing import Annotated, Literal
+
+from lev.model import seeds
+from lev.model.seeds import TASK, CallerInput, RegionSeed, Tools
+from lev.model.values import Amount, Count, Name, Text, Value, doc, tokens_of
+
+Kind = Literal[
+    "pinned", "temporary", "clearable", "sliding_window", "hashmap", "compacting", "compact_history", "custom"
+]
+Cut = Literal["end", "start", "middle", "never"]
+Place = Literal["system", "user", "last"]
+Volatility = Literal["stable", "grows", "rewritten"]
+Sensitivity = Literal["public", "internal", "private"]
+
+KINDS_OF_KEY: dict[str, tuple[Kind, ...]] = {
+    "max_items": ("sliding_window",),
+    "evict_to": ("sliding_window", "custom"),
+    "max_result_tokens": ("sliding_window",),
+    "max_entries": ("hashmap",),
+    "compact_at": ("compacting",),
+    "source_region": ("compact_history",),
+    "script": ("custom",),
+    "persistent": ("custom",),
+    "on_error": ("custom",),
+}
+REQUIRED_KEY_OF_KIND: dict[Kind, str] = {"custom": "script", "compact_history": "source_region"}
+
+
+class Region(Value, frozen=True, kw_only=True):
+    """A named part of the window, with a budget."""
+
+    kind: Annotated[Kind, doc("What happens when a write does not fit.")] = "pinned"
+    seed: Annotated[
+        RegionSeed | None, doc("Where the first content comes from. Without one the region starts empty.")
+    ] = None
+    budget: Annotated[
+        Amount | None, doc("The ceiling: tokens, or N% of the window. By default, a share of what is left.")
+    ] = None
+    min_tokens: Annotated[Count | None, doc("The floor for a percentage budget.")] = None
+    max_tokens: Annotated[Count | None, doc("The ceiling for a percentage budget.")] = None
+    required: Annotated[bool, doc("Make it an error when the seed fails or yields nothing.")] = False
+    required_message: Annotated[str | None, doc("What that error says.")] = None
+    truncate: Annotated[
+        Cut | None,
+        doc("What to cut from a seed that does not fit: `never` for inputs and literals, else `end`."),
+    ] = None
+    place: Annotated[
+        Place | None,
+        doc("Where the text goes: `system`, before the conversation (`user`), or after it (`last`)."),
+    ] = None
+    volatility: Annotated[
+        Volatility | None, doc("How the content changes. It orders system blocks for prompt caching.")
+    ] = None
+    description: Annotated[str | None, doc("What the region is for.")] = None
+    describe_in_prompt: Annotated[bool, doc("Show the description to the model.")] = False
+    sensitivity: Annotated[
+        Sensitivity, doc("Once the region has held content, MCP servers need this clearance.")
+    ] = "internal"
+    redact: Annotated[
+        bool, doc("Mask credentials in text from files, commands and tools. `false` needs trust.")
+    ] = True
+    admission: Annotated[
+        Literal["evict", "reject"], doc("`reject` refuses a write that does not fit, and never evicts.")
+    ] = "evict"
+    max_items: Annotated[Count | None, doc("sliding_window: keep the last N entries.")] = None
+    evict_to: Annotated[
+        Amount | None, doc("sliding_window (75%), custom (100%): how much of the budget eviction leaves.")
+    ] = None
+    max_result_tokens: Annotated[
+        Count | None, doc("sliding_window: cut tool results to this. By default a quarter of the budget.")
+    ] = None
+    max_entries: Annotated[Count | None, doc("hashmap: keep the N most recently written entries.")] = None
+    compact_at: Annotated[Amount, doc("compacting: summarize when this much of the budget is used.")] = "80%"
+    source_region: Annotated[
+        Name | None, doc("compact_history: the compacting region whose summaries come here.")
+    ] = None
+    script: Annotated[Text | None, doc("custom: the Lua hooks, relative to the blueprint's folder.")] = None
+    persistent: Annotated[bool, doc("custom: exempt the region from window-level eviction.")] = False
+    on_error: Annotated[
+        Literal["fail", "fallback"], doc("custom: whether a failing hook is an error, or a warning.")
+    ] = "fail"
+
+    def fixed_budget(self, window: int) -> int | None:
+        """The budget in tokens, unless the region takes a share of what is left."""
+        return None if self.budget is None else self.clamp(tokens_of(self.budget, window))
+
+    def clamp(self, tokens: int) -> int:
+        return min(max(tokens, self.min_tokens or 0), self.max_tokens or 1 << 62)
+
+    @property
+    def cut(self) -> Cut:
+        return self.truncate or ("never" if isinstance(self.seed, CallerInput | seeds.Literal) else "end")
+
+    @property
+    def takes_task(self) -> bool:
+        return self.seed == CallerInput(TASK)
+
+    @property
+    def placement(self) -> Place:
+        return self.place or ("user" if self.takes_task else "system")
+
+    @property
+    def refreshes(self) -> bool:
+        return isinstance(self.seed, Tools) and self.seed.refresh == "each_stage"
+
+    @property
+    def stability(self) -> Volatility:
+        seeded_once = self.seed is not None and not self.refreshes
+        return self.volatility or ("stable" if self.kind == "pinned" and seeded_once else "rewritten")
+
+    @property
+    def seeded_taint(self) -> tuple[Sensitivity, ...]:
+        """What a seed's content does to the taint. Reading a file makes it at least `internal`."""
+        reads_files = isinstance(self.seed, seeds.Files | seeds.Glob | seeds.Command)
+        return (self.sensitivity, "internal") if reads_files else (self.sensitivity,)
+
+    @property
+    def evicts(self) -> bool:
+        return self.kind != "pinned" and self.admission == "evict"
+
+    @property
+    def most_entries(self) -> int | None:
+        return self.max_items or self.max_entries

@@ -1,0 +1,62 @@
+"""An assembled request, before any provider's format."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from lev.model.blueprint import Model
+from lev.model.entry import Entry
+from lev.model.events import Source
+from lev.model.region import Kind, Place, Volatility
+
+
+class Block(Struct, frozen=True):
+    """An entry as it is sent: a region's whole text, or one message."""
+
+    region: str | None
+    entry: Entry
+    place: Place | Literal["conversation"]
+    volatility: Volatility
+
+
+class Request(Struct, frozen=True):
+    blueprint: str
+    stage: str | None
+    model: Model
+    system: list[Block]
+    messages: list[Block]
+    tools: list[dict[str, Any]]
+    tool_tokens: int
+
+    @property
+    def tokens(self) -> int:
+        return self.tool_tokens + sum(block_tokens(block) for block in (*self.system, *self.messages))
+
+
+def block_tokens(block: Block) -> int:
+    return block.entry.tokens if block.entry.kind == "text" else block.entry.cost
+
+
+class RegionReport(Struct, frozen=True):
+    """A region as `lev seed` shows it. `tokens` is what it costs in a request."""
+
+    name: str
+    kind: Kind
+    seed: str | None
+    budget: int
+    tokens: int
+    content: str
+    sources: tuple[Source, ...]
+    hidden: bool
+
+
+class Report(Struct, frozen=True):
+    blueprint: str
+    stage: str | None
+    model: str | None
+    window: int
+    reply: int
+    tokens: int
+    estimated: bool
+    instructions: str
+    regions: tuple[RegionReport, ...]

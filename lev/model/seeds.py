@@ -1,0 +1,136 @@
+"""The closed union of the seven seeds."""
+
+import typing
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, field
+from msgspec.structs import force_setattr
+
+from lev.model.errors import UsageError
+from lev.model.values import TAG, Name, Text, Value, doc, tagged
+
+TASK = "task"
+Texts = Annotated[tuple[Text, ...], Meta(min_length=1)]
+
+
+class _Seed(Value, frozen=True, tag_field=TAG):
+    def __post_init__(self) -> None:
+        for name in self.__struct_fields__:
+            if isinstance(value := getattr(self, name), list):
+                force_setattr(self, name, tuple(value))
+
+    @property
+    def key(self) -> str:
+        """The key that selects this seed in a blueprint."""
+        return str(self.__struct_config__.tag)
+
+    def to_data(self) -> dict[str, Any]:
+        """The seed as a blueprint writes it. `seed_from_data` is the inverse."""
+        data: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self))
+        del data[TAG]
+        return data
+
+
+class CallerInput(_Seed, frozen=True, tag="caller_input"):
+    """The caller's value, verbatim."""
+
+    name: Annotated[Name, doc("The input that fills the region: NAME is given as --NAME.")] = field(
+        name="caller_input"
+    )
+
+
+class Literal(_Seed, frozen=True, tag="literal"):
+    """Text written in the blueprint."""
+
+    text: Annotated[str, doc("The text, verbatim.")] = field(name="literal")
+
+
+class Files(_Seed, frozen=True, tag="files"):
+    """Named files, in order."""
+
+    paths: Annotated[
+        Texts, doc("Paths in the workdir, or with `blueprint:` in the blueprint's folder. Never patterns.")
+    ] = field(name="files")
+
+
+class Glob(_Seed, frozen=True, tag="glob"):
+    """Files that match and that git does not ignore, ranked by the task when they do not all fit."""
+
+    pattern: Annotated[Text | Texts, doc("A pattern or a list of patterns, with `**` and `{a,b}`.")] = field(
+        name="glob"
+    )
+    exclude: Annotated[tuple[Text, ...], doc("Patterns or folders to leave out.")] = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self.patterns) == 1:
+            force_setattr(self, "pattern", self.patterns[0])
+
+    @property
+    def patterns(self) -> tuple[str, ...]:
+        return (self.pattern,) if isinstance(self.pattern, str) else self.pattern
+
+
+class Lua(_Seed, frozen=True, tag="lua"):
+    """The string that a Lua script returns."""
+
+    script: Annotated[
+        Text, doc("The script's path in the workdir. It sees `input.task` and `input.regions`.")
+    ] = field(name="lua")
+
+
+class Command(_Seed, frozen=True, tag="command"):
+    """The output of a shell command."""
+
+    command: Annotated[Text, doc("A shell line, run in the workdir; sandboxed unless trusted.")]
+    ok_exit: Annotated[tuple[int, ...], Meta(min_length=1), doc("The exit codes that count as success.")] = (
+        0,
+    )
+
+
+class ToolCall(Value, frozen=True):
+    """A tool and its arguments."""
+
+    name: Annotated[Text, doc("A built-in tool, a script tool, or SERVER__TOOL.")]
+    args: Annotated[dict[str, Any], doc("The call's arguments.")] = {}  # noqa: RUF012
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+
+class Tools(_Seed, frozen=True, tag="tools"):
+    """The results of tool calls."""
+
+    items: Annotated[
+        tuple[Text | ToolCall, ...], Meta(min_length=1), doc("The calls, in order: NAME or {name, args}.")
+    ] = field(name="tools")
+    refresh: Annotated[
+        typing.Literal["once", "each_stage"], doc("Whether the calls run again on entering a stage.")
+    ] = "once"
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "items", tuple(call if call.args else call.name for call in self.calls))
+
+    @property
+    def calls(self) -> tuple[ToolCall, ...]:
+        return tuple(ToolCall(item) if isinstance(item, str) else item for item in self.items)
+
+
+RegionSeed = CallerInput | Literal | Files | Glob | Lua | Command | Tools
+SEED_KEYS = tuple(str(seed.__struct_config__.tag) for seed in typing.get_args(RegionSeed))
+
+
+def tagged_seed(data: str | dict[str, Any], region: str) -> dict[str, Any]:
+    return tagged({data: region} if isinstance(data, str) else data, SEED_KEYS)
+
+
+def seed_from_data(data: str | dict[str, Any], region: str = TASK) -> RegionSeed:
+    """The seed that `data` describes. A bare `caller_input` takes the name of `region`."""
+    if data != "caller_input" and not (isinstance(data, dict) and data.keys() & set(SEED_KEYS)):
+        raise UsageError(f"not a seed: it needs one of the keys {', '.join(SEED_KEYS)}")
+    try:
+        seed: RegionSeed = msgspec.convert(tagged_seed(data, region), RegionSeed)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"not a seed: {error}") from None
+    return seed

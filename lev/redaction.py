@@ -1,0 +1,96 @@
+"""Masking well-known credential shapes. Nothing is judged by entropy, so hashes and code are left alone."""
+
+import re
+from functools import cache
+
+_WORD = "[A-Za-z0-9_-]"
+_KEY_HEADER = r"[A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----"
+_NOT_A_RULE = r"(?:(?!-----)[\s\S])"
+_PLACEHOLDER = r"(?i:pass(?:word|wd)?|pwd|secret|token|x+|\*+|\.+)@"
+
+# Each shape is (name, literal start, the rest). A literal start lets a plain search rule most text out.
+_SHAPES = (
+    (
+        "private key",
+        "-----BEGIN ",
+        rf"{_KEY_HEADER}(?:(?={_NOT_A_RULE}{{0,400}}?[A-Za-z0-9+/]{{16}})"
+        rf"{_NOT_A_RULE}{{0,16384}}+-+END {_KEY_HEADER}"
+        r"|(?:(?:\\[nr]|[^A-Za-z0-9]){1,40}?[A-Za-z0-9+/=]{16,}+)+)",
+    ),
+    ("AWS access key", "AKIA", r"[A-Z0-9]{16}\b"),
+    ("AWS access key", "ASIA", r"[A-Z0-9]{16}\b"),
+    ("Google API key", "AIza", rf"{_WORD}{{35}}"),
+    ("Google OAuth token", "ya29.", rf"{_WORD}{{30,}}"),
+    ("GitHub token", "gh", r"[pousr]_[A-Za-z0-9]{36,}"),
+    ("GitHub token", "github_pat_", r"[A-Za-z0-9_]{40,}"),
+    ("GitLab token", "glpat-", rf"{_WORD}{{20,}}"),
+    ("Slack token", "xox", r"[abeprs]-[0-9][A-Za-z0-9-]{10,}"),
+    ("Slack webhook", "hooks.slack.com/services/", r"[A-Za-z0-9/]{30,}"),
+    ("API key", "sk-", rf"(?:(?:ant|proj|svcacct|admin|or)-{_WORD}{{24,}}|[A-Za-z0-9]{{32,}})"),
+    ("Stripe key", "sk_", r"(?:live|test)_[A-Za-z0-9]{20,}"),
+    ("Stripe key", "rk_live_", r"[A-Za-z0-9]{20,}"),
+    ("npm token", "npm_", r"[A-Za-z0-9]{36}\b"),
+    ("PyPI token", "pypi-AgE", rf"{_WORD}{{40,}}"),
+    ("Hugging Face token", "hf_", r"[A-Za-z0-9]{34,}\b"),
+    ("SendGrid key", "SG.", rf"{_WORD}{{22}}\.{_WORD}{{43}}"),
+    ("JSON Web Token", "eyJ", rf"{_WORD}{{8,500}}+\.eyJ{_WORD}{{8,8000}}+\.{_WORD}{{16,}}"),
+)
+# Here the start is context, and only the group is the secret.
+_IN_CONTEXT = (
+    ("password", "://", rf"[^\s:/@'\"]{{0,100}}+:(?!{_PLACEHOLDER})([^\s/@'\"$<>{{}}\[\]]{{4,200}}+)@[\w\[]"),
+    ("AWS secret key", "secret_access_key", r"[\s\"':=]{1,8}([A-Za-z0-9/+]{40})(?![\w/+])"),
+    ("AWS secret key", "SECRET_ACCESS_KEY", r"[\s\"':=]{1,8}([A-Za-z0-9/+]{40})(?![\w/+])"),
+)
+
+
+@cache
+def _pattern(start: str, rest: str) -> re.Pattern[str]:
+    return re.compile(re.escape(start) + rest)
+
+
+def find_secrets(text: str) -> list[tuple[int, int, str]]:
+    """The start, end and name of each credential in `text`, in order and without overlap."""
+    found = []
+    for name, start, rest in (*_SHAPES, *_IN_CONTEXT):
+        if (first := text.find(start)) < 0:
+            continue
+        for match in _pattern(start, rest).finditer(text, first):
+            if match.lastindex or not _continues_word(text, match.start()):
+                found.append((*match.span(match.lastindex or 0), name))
+    apart: list[tuple[int, int, str]] = []
+    for begin, end, name in sorted(found):
+        if apart and begin < apart[-1][1]:
+            apart[-1] = (apart[-1][0], max(end, apart[-1][1]), apart[-1][2])
+        else:
+            apart.append((begin, end, name))
+    return apart
+
+
+def _continues_word(text: str, index: int) -> bool:
+    before = text[max(0, index - 2) : index]
+    follows_letter = before[-1:].isascii() and before[-1:].isalnum()
+    # `\n` in a string and the `m` that ends a colour code are not letters of a word.
+    return text[index] != "-" and follows_letter and not re.fullmatch(r"\\[nrt]|[0-9\[]m", before)
+
+
+def redact(text: str) -> tuple[str, list[str]]:
+    """`text` with credentials masked, and the name of each one."""
+    secrets = find_secrets(text)
+    if not secrets:
+        return text, []
+    parts, position = [], 0
+    for start, end, name in secrets:
+        parts += [text[position:start], f"[REDACTED {name}]"]
+        position = end
+    return "".join([*parts, text[position:]]), [name for _, _, name in secrets]
+
+
+def is_credential_name(name: str) -> bool:
+    """Whether an environment variable or a header is named like one that holds a secret."""
+    return bool(
+        re.search(
+            r"TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|AUTHORIZATION|APIKEY|COOKIE|PRIVATE|WEBHOOK|CONNECTION_?STRING"
+            r"|(?:^|[_-])(?:KEYS?|PASS|PAT|AUTH|DSN|JWT|CREDS?)(?:$|[_-])|[A-Z]KEY$|_PWD$|^DATABASE_URL$",
+            name.upper(),
+        )
+    )
