@@ -1,0 +1,1 @@
+"""Sandboxed Lua: plain data in, plain data out."""
