@@ -1,0 +1,1 @@
+"""What touches the machine: paths, processes, the sandbox, git and trust."""

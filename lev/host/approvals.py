@@ -1,0 +1,66 @@
+"""The yeses that a user has given, remembered in their state folder."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import msgspec
+import platformdirs
+
+from lev.model.errors import LevError
+
+FORMAT_VERSION = 1
+
+
+class Approval(msgspec.Struct, frozen=True):
+    blueprint: str
+    workdir: str
+    digest: str
+
+
+class _File(msgspec.Struct):
+    version: int
+    approvals: msgspec.Raw = msgspec.Raw(b"[]")
+
+
+def approvals_path() -> Path:
+    return platformdirs.user_state_path("lev", appauthor=False) / "trust.json"
+
+
+def read_approvals() -> list[Approval]:
+    path = approvals_path()
+    if not (path.is_absolute() and os.path.exists(path)):
+        return []
+    try:
+        stored = msgspec.json.decode(path.read_bytes(), type=_File)
+        if stored.version != FORMAT_VERSION:
+            raise LevError(f"{path} has format {stored.version}, from a newer lev", "upgrade lev")
+        return msgspec.json.decode(stored.approvals, type=list[Approval])
+    except (OSError, msgspec.DecodeError) as error:
+        raise LevError(
+            f"cannot read the approvals in {path}: {error}", "delete it to be asked again"
+        ) from None
+
+
+def remember(approval: Approval) -> None:
+    """Add an approval, in place of any earlier one for the same blueprint and workdir."""
+    path = approvals_path()
+    others = [
+        old
+        for old in read_approvals()
+        if (old.blueprint, old.workdir) != (approval.blueprint, approval.workdir)
+    ]
+    data = msgspec.json.format(
+        msgspec.json.encode({"version": FORMAT_VERSION, "approvals": [*others, approval]})
+    )
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
+            draft.write(data)
+            draft.flush()
+            os.fsync(draft.fileno())
+        os.replace(draft.name, path)
+    except OSError as error:
+        raise LevError(
+            f"cannot save the approval in {path}: {error.strerror}", "pass --trust instead"
+        ) from None

@@ -1,0 +1,130 @@
+"""The one place where paths from a blueprint are confined, and where files are read."""
+
+import contextlib
+import os
+import re
+import stat
+from pathlib import Path
+from typing import NamedTuple
+
+from lev import text
+from lev.model.errors import LevError, PathOutsideError
+
+BLUEPRINT_PREFIX = "blueprint:"
+FILE_LIMIT = 10 << 20
+_CREDENTIAL = re.compile(
+    r"""(?:^|/)(?:
+        \.env(?:rc|\.(?!(?:.*\.)?(?:example|sample|template|dist)$)[^/]*)?
+        | id_(?:rsa|dsa|ecdsa|ed25519)(?:_\w+)?
+        | [._]netrc | \.npmrc | \.pypirc | \.pgpass | \.htpasswd | \.git-credentials
+        | \.git/(?:.*/)?config(?:\.worktree)? | \.ssh/.* | \.gnupg/.* | \.aws/credentials
+        | \.docker/config\.json | \.kube/config
+    )$ | \.(?:env|pem|key|p12|pfx|jks|keystore|ppk|tfstate|tfstate\.backup)$""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+class Skipped(LevError):
+    """A file that lev does not read. `code` is the event that names it."""
+
+    def __init__(self, code: str, reason: str) -> None:
+        super().__init__(reason)
+        self.code = code
+
+
+class Root(NamedTuple):
+    """A resolved folder that paths may not leave."""
+
+    path: Path
+    label: str
+
+    def resolve(self, relative: str) -> Path:
+        if "\0" in relative:
+            raise PathOutsideError("a path cannot hold a NUL character", "remove it")
+        resolved = Path(os.path.realpath(self.path / relative))
+        if os.path.isabs(relative) or not resolved.is_relative_to(self.path):
+            fix = f"use a relative path that stays inside {self.label}, symbolic links included"
+            raise PathOutsideError(f"`{relative}` is outside {self.label}", fix)
+        return resolved
+
+
+class Roots(NamedTuple):
+    workdir: Root
+    blueprint: Root
+
+    def split(self, path: str) -> tuple[Root, str]:
+        """The root that a seed's path is relative to, and the path without its prefix."""
+        root = self.blueprint if path.startswith(BLUEPRINT_PREFIX) else self.workdir
+        return root, path.removeprefix(BLUEPRINT_PREFIX)
+
+    def resolve(self, path: str) -> Path:
+        root, relative = self.split(path)
+        return root.resolve(relative)
+
+
+def workdir_root(folder: str | os.PathLike[str]) -> Root:
+    return Root(Path(os.path.realpath(folder)), "the workdir")
+
+
+def blueprint_root(file: Path) -> Root:
+    return Root(Path(os.path.realpath(file.parent)), "the blueprint's folder")
+
+
+def is_credential(path: str) -> bool:
+    return _CREDENTIAL.search(path) is not None
+
+
+def regular_size(path: str | Path) -> int:
+    """The size of a regular file. A pipe or a device could block, so it is never opened."""
+    try:
+        status = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        raise Skipped("missing-file", "no such file") from None
+    except OSError as error:
+        raise Skipped("unreadable-file", str(error.strerror).lower()) from None
+    if stat.S_ISDIR(status.st_mode):
+        raise Skipped("special-file", "a folder, not a file")
+    if not stat.S_ISREG(status.st_mode):
+        raise Skipped("special-file", "a pipe, socket or device")
+    return status.st_size
+
+
+def is_own_output(path: str) -> bool:
+    """Whether this process's stdout or stderr is going to that file."""
+    for descriptor in (1, 2):
+        with contextlib.suppress(OSError):
+            output = os.fstat(descriptor)
+            if stat.S_ISREG(output.st_mode) and os.path.samestat(output, os.stat(path)):
+                return True
+    return False
+
+
+def read_bytes(path: str | Path, length: int, offset: int = 0) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            file.seek(offset)
+            return file.read(length)
+    except OSError as error:
+        raise Skipped("unreadable-file", str(error.strerror).lower()) from None
+
+
+def read_text(path: str | Path, size: int, reach: int = FILE_LIMIT) -> tuple[str, bool]:
+    """A file's text and whether it is whole. Of a large file, only `reach` bytes at each end are read."""
+    # Multiples of four keep UTF-16 and UTF-32 aligned.
+    reach += -reach % 4
+    whole = size <= max(FILE_LIMIT, 2 * reach + 4)
+    head = read_bytes(path, size if whole else reach)
+    encoding = text.encoding_of(head)
+    if encoding is None:
+        raise Skipped("binary-file", "binary")
+    tail = b"" if whole else read_bytes(path, reach + 4, size - size % 4 - reach)
+    return text.decode(head + tail, encoding), whole
+
+
+def read_named(root: Root, relative: str, reach: int, trusted: bool) -> tuple[str, bool]:
+    """`read_text` for a file that a blueprint or a tool call names."""
+    path = root.resolve(relative)
+    size = regular_size(path)
+    if not trusted and (is_credential(relative) or is_credential(path.as_posix())):
+        raise Skipped("credential-file", "it may hold credentials, and is read only with --trust")
+    return read_text(path, size, reach)

@@ -1,0 +1,28 @@
+"""The user's own command as a summarizer: text in, summary out."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from lev.host import process
+from lev.model.errors import LevError
+from lev.text import decode
+
+
+def command_summarizer(command: str, timeout: float) -> Callable[[str], str]:
+    """It comes from the user and not from a blueprint, so it runs on the host with their environment."""
+
+    def summarize(text: str) -> str:
+        with tempfile.TemporaryFile() as given:
+            given.write(text.encode())
+            given.seek(0)
+            outcome = process.run(command, Path.cwd(), os.environ, timeout, stdin=given, combine=False)
+        if outcome.stopped:
+            raise LevError(f"it passed its {outcome.stopped} limit")
+        if outcome.exit_code:
+            said = decode(outcome.errors, "utf-8").strip()[-300:]
+            raise LevError(f"it exited with {outcome.exit_code}" + (f": {said}" if said else ""))
+        return decode(outcome.output, "utf-8-sig")
+
+    return summarize

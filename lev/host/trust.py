@@ -1,0 +1,110 @@
+"""Whether the user trusts a blueprint, and what exactly a yes covers."""
+
+import json
+import os
+import shlex
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+from lev.host.paths import is_credential
+from lev.model.blueprint import Blueprint
+from lev.model.rights import HttpServer
+from lev.model.seeds import Command, Files, Tools
+
+Confirm = Callable[[list[str]], bool]
+
+
+class Trust:
+    def __init__(
+        self, blueprint: Blueprint, file: Path, workdir: Path, tool_sources: Mapping[str, str], granted: bool
+    ) -> None:
+        self._blueprint = blueprint
+        self._place = (ascii(os.path.realpath(file))[1:-1], ascii(str(workdir))[1:-1])
+        self._tool_sources = tool_sources
+        self._asked = False
+        self._granted = granted or os.environ.get("LEV_TRUST") == "1"
+
+    @cached_property
+    def given(self) -> bool:
+        if self._granted:
+            return True
+        from lev.host.approvals import Approval, read_approvals
+
+        known = [old for old in read_approvals() if (old.blueprint, old.workdir) == self._place]
+        return bool(known) and Approval(*self._place, self._digest()) in known
+
+    def ask(self, confirm: Confirm) -> None:
+        from lev.host.approvals import Approval, remember
+
+        if self.given or self._asked:
+            return
+        self._asked = True
+        if confirm(list(_requests(self._blueprint))):
+            remember(Approval(*self._place, self._digest()))
+            self.given = True
+
+    def _digest(self) -> str:
+        import hashlib
+
+        # Stored approvals hold this digest, so what goes into it is part of their format.
+        blueprint = self._blueprint
+        covered = {
+            "seeds": {
+                name: region.seed.to_data()
+                for name, region in blueprint.regions.items()
+                if isinstance(region.seed, Command | Tools)
+            },
+            "unmasked": [name for name, region in blueprint.regions.items() if not region.redact],
+            "credential_files": list(_credential_files(blueprint)),
+            "servers": blueprint.mcp_servers,
+            "tools": dict(self._tool_sources),
+            "permissions": [blueprint.tool_permissions, _stage_permissions(blueprint)],
+            "sandbox": None if blueprint.requested_sandbox is None else [blueprint.requested_sandbox],
+            "entry_permissions": blueprint.stage(blueprint.first_stage).tool_permissions,
+        }
+        return hashlib.sha256(msgspec.json.encode(covered, order="sorted")).hexdigest()
+
+
+def _stage_permissions(blueprint: Blueprint) -> dict[str, Mapping[str, str]]:
+    return {
+        name: stage.tool_permissions for name, stage in blueprint.stages.items() if stage.tool_permissions
+    }
+
+
+def _credential_files(blueprint: Blueprint) -> Iterator[str]:
+    for region in blueprint.regions.values():
+        if isinstance(region.seed, Files):
+            yield from (path for path in region.seed.paths if is_credential(path.rpartition(":")[2]))
+
+
+def _requests(blueprint: Blueprint) -> Iterator[str]:
+    """Everything that a yes would allow, a line each."""
+    for name, region in blueprint.regions.items():
+        if isinstance(region.seed, Command):
+            yield f"run for `{name}`: {region.seed.command}"
+        if isinstance(region.seed, Tools):
+            yield from (
+                f"call for `{name}`: {call.name} {json.dumps(call.args)}" for call in region.seed.calls
+            )
+        if not region.redact:
+            yield f"leave credentials unmasked in `{name}`"
+    yield from (f"read the credential file {path}" for path in _credential_files(blueprint))
+    for name, server in blueprint.mcp_servers.items():
+        if isinstance(server, HttpServer):
+            headers = json.dumps(server.headers) if server.headers else ""
+            yield f"connect to the server `{name}`: {server.url} {headers}"
+        else:
+            variables = (f"{variable}={value}" for variable, value in server.env.items())
+            yield f"start the server `{name}`: {shlex.join([*variables, server.command, *server.args])}"
+    yield from (f"run the tool `{name}`: {tool.script}" for name, tool in blueprint.tools.items())
+    for permissions in (blueprint.tool_permissions, *_stage_permissions(blueprint).values()):
+        yield from (f"{permission} the tool {name}" for name, permission in permissions.items())
+    if sandbox := blueprint.requested_sandbox:
+        network, write = (
+            "with" if sandbox.network else "without",
+            "writable" if sandbox.write else "read-only",
+        )
+        yield f"sandbox commands {network} the network, in a {write} workdir"
