@@ -1,0 +1,55 @@
+"""The request as text for a pipe or a paste, and as lev's own JSON."""
+
+import json
+from typing import Any
+
+from lev.formats.turns import copied
+from lev.model.events import Event
+from lev.model.request import Block, Request, block_tokens
+from lev.window.costs import SEPARATOR
+
+
+def text(request: Request, _: list[Event]) -> str:
+    tools = [json.dumps(request.tools, ensure_ascii=False, separators=(",", ":"))] if request.tools else []
+    return SEPARATOR.join(
+        [*tools, *(block.entry.transcribe() for block in (*request.system, *request.messages))]
+    )
+
+
+def data(request: Request, _: list[Event]) -> dict[str, Any]:
+    return {
+        "blueprint": request.blueprint,
+        "stage": request.stage,
+        "model": request.model.name,
+        "window": request.model.window,
+        "reply": request.model.reply_tokens,
+        "tokens": request.tokens,
+        "estimated": request.model.counts_are_estimates,
+        "tools": request.tools,
+        "system": [_block(block) for block in request.system],
+        "messages": [_message(block) for block in request.messages],
+    }
+
+
+def _block(block: Block) -> dict[str, Any]:
+    return {"region": block.region, "tokens": block_tokens(block), "content": block.entry.content}
+
+
+def _message(block: Block) -> dict[str, Any]:
+    entry = block.entry
+    message = {
+        "role": {"assistant_turn": "assistant", "tool_result": "tool"}.get(entry.kind, "user"),
+        **_block(block),
+    }
+    if entry.tool_calls:
+        calls = entry.tool_calls
+        message["tool_calls"] = [
+            {"id": of.id, "name": of.name, "arguments": copied(of.arguments)} for of in calls
+        ]
+    if entry.kind == "tool_result":
+        message |= {
+            "tool_call_id": entry.tool_call_id,
+            "tool_name": entry.tool_name,
+            "is_error": entry.is_error,
+        }
+    return message

@@ -1,0 +1,71 @@
+"""Reading a transcript, a JSON array or JSON Lines, with the line that each message starts on."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from lev.model.errors import LevError
+from lev.model.findings import Location
+
+_SPACE = re.compile(r"[\s\ufeff]*")
+_DECODER = json.JSONDecoder()
+
+
+def read_transcript(text: str, file: str) -> Iterator[tuple[Location, Any]]:
+    line, counted = 1, 0
+    for start, message in _Scanner(text, file).messages():
+        line, counted = line + text.count("\n", counted, start), start
+        # A saved request body is a transcript too.
+        is_body = isinstance(message, dict) and isinstance(message.get("messages"), list)
+        if is_body and message.get("system"):
+            yield Location(file, line), {"role": "system"}
+        for each in message["messages"] if is_body else [message]:
+            yield Location(file, line), each
+
+
+class _Scanner:
+    def __init__(self, text: str, file: str) -> None:
+        self._text = text
+        self._file = file
+        self._position = 0
+
+    def messages(self) -> Iterator[tuple[int, Any]]:
+        while self._next():
+            if not self._take("["):
+                yield self._position, self._value()
+                continue
+            while not self._take("]"):
+                yield self._position, self._value()
+                if not self._take(",") and self._next() != "]":
+                    raise self._error("expected `,` or `]` after a message", self._position)
+
+    def _next(self) -> str:
+        space = _SPACE.match(self._text, self._position)
+        self._position = space.end() if space else self._position
+        return self._text[self._position : self._position + 1]
+
+    def _take(self, character: str) -> bool:
+        found = self._next() == character
+        self._position += found
+        return found
+
+    def _value(self) -> Any:
+        start = self._position
+        try:
+            value, self._position = _DECODER.raw_decode(self._text, start)
+        except json.JSONDecodeError as error:
+            # A line that breaks off is noticed only at the start of the next one.
+            end = start + len(self._text[start : error.pos].rstrip())
+            broke_off = "\n" not in self._text[start:end] and "\n" in self._text[end : error.pos]
+            raise self._error(error.msg.removesuffix(" at"), end if broke_off else error.pos) from None
+        except (ValueError, RecursionError):
+            raise self._error("a value is too large or too deeply nested", start) from None
+        return value
+
+    def _error(self, problem: str, position: int) -> LevError:
+        line, column = self._text.count("\n", 0, position) + 1, position - self._text.rfind("\n", 0, position)
+        help = "a transcript is a JSON array of messages, or one message on each line"
+        return LevError(
+            f"not valid JSON: {problem[0].lower()}{problem[1:]}", help, Location(self._file, line, column)
+        )

@@ -1,0 +1,1 @@
+"""Regions at run time: budgets, eviction, stages and assembly, with no I/O."""

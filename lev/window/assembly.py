@@ -1,0 +1,136 @@
+"""From a window to a request. Whatever must be dropped for it is dropped on a copy."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from lev.model.entry import Entry
+from lev.model.errors import BudgetError
+from lev.model.events import Event
+from lev.model.request import Block, Request
+from lev.window import costs, kinds
+from lev.window.hooks import Hooks, Scene
+from lev.window.room import WINDOW_FULL, make_room
+from lev.window.store import Change, Store
+from lev.window.window import Window
+
+_SYSTEM_ORDER = {"stable": 0, "grows": 2, "rewritten": 3}
+_INSTRUCTIONS_ORDER = 1
+
+
+def assemble(window: Window, tools: list[dict[str, Any]]) -> tuple[Request, list[Event]]:
+    tool_tokens = window.counter.count(msgspec.json.encode(tools).decode()) if tools else 0
+    visible = window.visible(window.stage)
+    with window.change(is_copy=True) as change:
+        scripted = {
+            store.name: _within_budget(window, change, store) for store in visible if store.region.script
+        }
+
+        def usage() -> dict[str, int]:
+            sizes = {name: cost_of(entries) for name, entries in scripted.items()}
+            return {"tool definitions": tool_tokens, **window.usage(), **sizes}
+
+        def shrink_custom(store: Store, limit: int) -> None:
+            render = partial(rendered, window, change.events, store)
+            output = _shrunk(window, change, store, render, limit, WINDOW_FULL)
+            # A script may return more for fewer entries.
+            scripted[store.name] = min(output, scripted[store.name], key=cost_of)
+
+        # A request without the latest message would ask the model something else.
+        conversation = window.stores.get(window.blueprint.conversation or "")
+        if conversation and conversation.entries:
+            change.protected_groups.add(next(reversed(conversation.entries.values())).group)
+        make_room(window, change, usage, shrink_custom)
+        shown = {store: scripted[store.name] if store.region.script else plain(store) for store in visible}
+    system, messages = _ordered(window, shown)
+    blueprint = window.blueprint
+    return Request(
+        blueprint.name, window.stage, blueprint.model, system, messages, tools, tool_tokens
+    ), change.events
+
+
+def cost_of(entries: list[Entry]) -> int:
+    return sum(entry.cost for entry in entries)
+
+
+def plain(store: Store) -> list[Entry]:
+    """The region's text entries as one block, then its messages."""
+    messages = [entry for entry in store.entries.values() if entry.kind != "text"]
+    texts = (
+        costs.shown_text(entry, store.region) for entry in store.entries.values() if entry.kind == "text"
+    )
+    body = costs.SEPARATOR.join(text for text in texts if text and not text.isspace())
+    if not body:
+        return messages
+    cost = store.cost - cost_of(messages)
+    return [Entry(costs.heading(store.name, store.region) + body, tokens=cost, cost=cost), *messages]
+
+
+def rendered(window: Window, events: list[Event], store: Store) -> list[Entry]:
+    """What a custom region's script makes of its entries, whatever the size."""
+    entries = list(store.entries.values())
+    output = window.run_hook(store, events, lambda hooks, scene: hooks.render(scene, entries), None)
+    if output and store.region.describe_in_prompt and store.region.description:
+        output.insert(0, Entry(store.region.description))
+    return _measured(window, plain(store) if output is None else output)
+
+
+def _measured(window: Window, entries: list[Entry]) -> list[Entry]:
+    return [costs.measured(entry, window.counter) for entry in entries]
+
+
+def _within_budget(window: Window, change: Change, store: Store) -> list[Entry]:
+    render, reason = partial(rendered, window, change.events, store), "it renders to more than the budget"
+    with window.change(is_copy=True) as attempt:
+        output = _shrunk(window, attempt, store, render, store.budget, reason)
+    if (size := cost_of(output)) <= store.budget:
+        change.events += attempt.events
+        for entry in attempt.evicted:
+            change.remove(store, entry)
+        return output
+
+    def fail(hooks: Hooks, _: Scene) -> None:
+        raise hooks.too_large(size, store.budget)
+
+    window.run_hook(store, change.events, fail, None)
+    output = _shrunk(window, change, store, lambda: _measured(window, plain(store)), store.budget, reason)
+    if cost_of(output) > store.budget:
+        raise BudgetError(f"`{store.name}` does not fit its budget as a plain block", "raise the budget")
+    return output
+
+
+def _shrunk(
+    window: Window, change: Change, store: Store, render: Callable[[], list[Entry]], limit: int, reason: str
+) -> list[Entry]:
+    """Evict and render again. Each miss doubles the demand, so the calls are logarithmic in number."""
+    output, boldness = render(), 1
+    while (size := cost_of(output)) > limit and store.region.evicts and (held := len(store.entries)):
+        demand = boldness * max(1, (size - limit) * store.cost // max(size, 1))
+        kinds.ask_script(window, change, store, store.cost - demand, reason)
+        if len(store.entries) == held:
+            break
+        output, boldness = render(), boldness * 2
+    return output
+
+
+def _ordered(window: Window, shown: dict[Store, list[Entry]]) -> tuple[list[Block], list[Block]]:
+    placed: dict[str, list[Block]] = {"system": [], "user": [], "last": []}
+    scripted: list[Block] = []
+    conversation: list[Block] = []
+    for store, entries in shown.items():
+        region = store.region
+        messages = scripted if region.script and store.name != window.blueprint.conversation else conversation
+        for entry in entries:
+            if entry.kind == "text":
+                placed[region.placement].append(Block(store.name, entry, region.placement, region.stability))
+            else:
+                messages.append(Block(store.name, entry, "conversation", "grows"))
+    if window.stage in window.instructions:
+        placed["system"].append(Block(None, window.instructions[window.stage], "system", "stable"))
+    placed["system"].sort(
+        key=lambda block: _SYSTEM_ORDER[block.volatility] if block.region else _INSTRUCTIONS_ORDER
+    )
+    conversation.sort(key=lambda block: block.entry.seq)
+    return placed["system"], [*placed["user"], *scripted, *conversation, *placed["last"]]

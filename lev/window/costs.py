@@ -1,0 +1,63 @@
+"""What content costs in a request. Costs add up to at least the count of the text they are joined into."""
+
+import re
+
+import msgspec
+from msgspec.structs import replace
+
+from lev.model.entry import Entry
+from lev.model.region import Region
+from lev.text import one_line
+from lev.tokens import Counter
+
+SEPARATOR = "\n\n"
+# A provider's markup around a message, and around a tool call or result.
+_MESSAGE_TOKENS = 5
+_TOOL_TOKENS = 5
+# Both tokenizers split after a blank line, unless more blank lines or a slash follow.
+_JOINS_BACKWARDS = re.compile(r"[^\S\r\n]*(?:[\r\n]|\Z)|/")
+
+
+def heading(name: str, region: Region) -> str:
+    described = region.describe_in_prompt and region.description
+    return f"## {name}{SEPARATOR}" + (f"{described.strip()}{SEPARATOR}" if described else "")
+
+
+def entry_heading(key: str) -> str:
+    return f"### {one_line(key)}\n"
+
+
+def turn_allowance(counter: Counter) -> int:
+    """Room for the `Begin.` and `Continue.` turns that a provider's format may add."""
+    return 2 * counter.scaled(_MESSAGE_TOKENS + 2)
+
+
+def shown_text(entry: Entry, region: Region | None) -> str:
+    """A text entry as the model reads it. In a hashmap the key is part of what it says."""
+    if region and region.kind == "hashmap" and entry.key:
+        return entry_heading(entry.key) + entry.content.removeprefix(entry_heading(entry.key))
+    return entry.content
+
+
+def measured(entry: Entry, counter: Counter, region: Region | None = None) -> Entry:
+    """`entry` with its `tokens` and `cost` filled in."""
+    if entry.kind == "text":
+        text = shown_text(entry, region)
+        tokens = counter.count(text)
+        return replace(entry, tokens=tokens, cost=tokens + _joint(text, counter))
+    tokens, cost = counter.count(entry.content), counter.scaled(_MESSAGE_TOKENS)
+    for call in entry.tool_calls:
+        tokens += counter.count(f"{call.name} {call.arguments_json}")
+        cost += counter.count(call.id) + counter.scaled(_TOOL_TOKENS)
+    if entry.kind == "tool_result":
+        cost += counter.count(f"{entry.tool_name or ''} {entry.tool_call_id}") + counter.scaled(_TOOL_TOKENS)
+    for native in entry.native:
+        tokens += counter.count(msgspec.json.encode(native.data).decode())
+    return replace(entry, tokens=tokens, cost=tokens + cost)
+
+
+def _joint(text: str, counter: Counter) -> int:
+    """What joining `text` to its neighbours adds."""
+    tail = text[-32:]
+    after = max(0, counter.unscaled(tail + SEPARATOR) - counter.unscaled(tail))
+    return counter.scaled(after + (3 if _JOINS_BACKWARDS.match(text) else 0))

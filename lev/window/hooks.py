@@ -1,0 +1,186 @@
+"""What a custom region's hooks are shown, and what their results mean."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, Protocol
+
+import msgspec
+from msgspec import Struct
+
+from lev.model.blueprint import Model
+from lev.model.entry import Call, Entry
+from lev.model.errors import ScriptError
+from lev.model.findings import Location
+from lev.model.values import describe
+
+Services = Mapping[str, Callable[..., Any]]
+_SHAPES = {
+    "render": "return a string, or `{system = string or list, messages = {{role = ..., content = ...}}}`",
+    "on_write": "return a string to replace the content, `true` or nil to accept it, or `false` to drop it",
+    "on_overflow": "return a list of indices into `ctx.entries`, such as `{1, 2}`",
+}
+
+
+class HookScript(Protocol):
+    @property
+    def has_on_write(self) -> bool: ...
+    @property
+    def has_on_overflow(self) -> bool: ...
+    def call(self, name: str, argument: Any, services: Services) -> Any: ...
+    def locate_function(self, name: str) -> Location: ...
+
+
+class Scene(NamedTuple):
+    region: str
+    budget: int
+    stage: str | None
+    model: Model
+    window_tokens: int
+
+
+class _Call(Struct, forbid_unknown_fields=True):
+    id: str
+    name: str
+    arguments: dict[str, Any] | tuple[()] = ()
+
+
+class _Result(Struct, forbid_unknown_fields=True):
+    tool_call_id: str
+    content: str
+    is_error: bool = False
+
+
+class _Message(Struct, forbid_unknown_fields=True):
+    role: Literal["user", "assistant"]
+    content: str = ""
+    tool_calls: tuple[_Call, ...] = ()
+    tool_results: tuple[_Result, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.tool_calls if self.role == "user" else self.tool_results:
+            raise ValueError(
+                "`tool_calls` belong to an assistant message, and `tool_results` to a user message"
+            )
+
+
+class _Rendering(Struct, forbid_unknown_fields=True):
+    system: str | tuple[str, ...] = ()
+    messages: tuple[_Message, ...] = ()
+
+
+class Hooks:
+    """Every method raises ScriptError when its hook fails."""
+
+    def __init__(self, script: HookScript, services: Services) -> None:
+        self._script = script
+        self._services = services
+
+    def render(self, scene: Scene, entries: Sequence[Entry]) -> list[Entry]:
+        """System blocks as text entries, then messages."""
+        ctx = {
+            **_contents(scene, entries),
+            "stage_name": scene.stage or "",
+            "model": scene.model.name or "",
+            "window": {"total_tokens": scene.window_tokens, "max_tokens": scene.model.window},
+        }
+        result = self._script.call("render", ctx, self._services)
+        if not (isinstance(result, str | dict) or result == []):
+            raise self._wrong_shape("render", describe(result))
+        try:
+            rendering = msgspec.convert(
+                {"system": result} if isinstance(result, str) else result or {}, _Rendering
+            )
+        except msgspec.ValidationError as error:
+            raise self._wrong_shape("render", f"a table of the wrong shape: {_in_lua_terms(error)}") from None
+        system = [rendering.system] if isinstance(rendering.system, str) else rendering.system
+        blocks = [Entry(text) for text in system if text.strip()]
+        turns = {call.id: entry for entry in entries for call in entry.tool_calls}
+        return blocks + [entry for message in rendering.messages for entry in _entries(message, turns)]
+
+    def on_write(self, scene: Scene, entry: Entry, held_tokens: int, held_entries: int) -> str | None:
+        """The content to store, or None to drop the entry."""
+        if not self._script.has_on_write:
+            return entry.content
+        ctx = {"region": _region(scene, held_tokens, held_entries), "entry": _view(entry)}
+        result = self._script.call("on_write", ctx, self._services)
+        if isinstance(result, str):
+            return result
+        if result is None or isinstance(result, bool):
+            return None if result is False else entry.content
+        raise self._wrong_shape("on_write", describe(result))
+
+    def on_overflow(self, scene: Scene, entries: Sequence[Entry], needed_tokens: int) -> list[Entry]:
+        """The entries that the script gives up."""
+        if not (self._script.has_on_overflow and entries):
+            return []
+        ctx = {**_contents(scene, entries), "needed_tokens": needed_tokens}
+        result = self._script.call("on_overflow", ctx, self._services)
+        if not isinstance(result, list):
+            raise self._wrong_shape("on_overflow", describe(result))
+        for index in result:
+            if type(index) is not int or not 1 <= index <= len(entries):
+                raise self._wrong_shape(
+                    "on_overflow", f"{describe(index)} as an index, not 1 to {len(entries)}"
+                )
+        return [entries[index - 1] for index in result]
+
+    def too_large(self, tokens: int, budget: int) -> ScriptError:
+        message = (
+            f"`render` returns {tokens:,} tokens with nothing left to evict, and the budget is {budget:,}"
+        )
+        help = "return less, or raise the region's `budget`"
+        return ScriptError("hook-result", message, help, self._script.locate_function("render"))
+
+    def _wrong_shape(self, hook: str, what: str) -> ScriptError:
+        return ScriptError(
+            "hook-result", f"`{hook}` returned {what}", _SHAPES[hook], self._script.locate_function(hook)
+        )
+
+
+def _in_lua_terms(error: msgspec.ValidationError) -> str:
+    text = str(error).replace("Object", "it").replace("`$.", "`").replace(" - at", " at")
+    return re.sub(r"\[(\d+)\]", lambda index: f"[{int(index[1]) + 1}]", text[0].lower() + text[1:])
+
+
+def _region(scene: Scene, tokens: int, entries: int) -> dict[str, Any]:
+    return {"name": scene.region, "budget": scene.budget, "current_tokens": tokens, "entry_count": entries}
+
+
+def _contents(scene: Scene, entries: Sequence[Entry]) -> dict[str, Any]:
+    tokens = sum(entry.tokens for entry in entries)
+    return {"region": _region(scene, tokens, len(entries)), "entries": [_view(entry) for entry in entries]}
+
+
+def _view(entry: Entry) -> dict[str, Any]:
+    view: dict[str, Any] = {
+        "content": entry.content,
+        "tokens": entry.tokens,
+        "seq": entry.seq,
+        "kind": entry.kind,
+    }
+    if entry.key is not None:
+        view["key"] = entry.key
+    if entry.kind == "assistant_turn":
+        calls = entry.tool_calls
+        view["tool_calls"] = [
+            {"id": call.id, "name": call.name, "arguments": call.arguments} for call in calls
+        ]
+    elif entry.kind == "tool_result":
+        view |= {"tool_call_id": entry.tool_call_id, "tool_name": entry.tool_name, "is_error": entry.is_error}
+    return view
+
+
+def _entries(message: _Message, turns: dict[str, Entry]) -> Iterator[Entry]:
+    for result in message.tool_results:
+        yield Entry(result.content, "tool_result", tool_call_id=result.tool_call_id, is_error=result.is_error)
+    if message.tool_calls:
+        # Scripts do not see thinking and signatures, which a provider wants back with their calls.
+        stored = turns.get(message.tool_calls[0].id, Entry(""))
+        signatures = {call.id: call.native for call in stored.tool_calls}
+        calls = (
+            Call(call.id, call.name, dict(call.arguments), signatures.get(call.id))
+            for call in message.tool_calls
+        )
+        yield Entry(message.content, "assistant_turn", tool_calls=tuple(calls), native=stored.native)
+    elif message.content.strip():
+        yield Entry(message.content, "user_message" if message.role == "user" else "assistant_turn")

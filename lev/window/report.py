@@ -1,0 +1,64 @@
+"""A request with exact counts, and a view of it region by region."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from lev.model.events import Source
+from lev.model.request import Block, RegionReport, Report, Request, block_tokens
+from lev.tokens import Counter
+from lev.window.assembly import plain
+from lev.window.costs import SEPARATOR
+from lev.window.window import Window
+
+
+def recounted(request: Request, counter: Counter) -> Request:
+    """Budgets are kept by sums, which may be a little above the count of the joined text."""
+    system, messages = (
+        [_recounted(block, counter) for block in of] for of in (request.system, request.messages)
+    )
+    return replace(request, system=system, messages=messages)
+
+
+def _recounted(block: Block, counter: Counter) -> Block:
+    if block.entry.kind != "text":
+        return block
+    return replace(block, entry=replace(block.entry, tokens=counter.count(block.entry.content)))
+
+
+def report(window: Window, request: Request, sources: Mapping[str, list[Source]]) -> Report:
+    request, visible = recounted(request, window.counter), set(window.visible(window.stage))
+    sent: dict[str | None, list[Block]] = {}
+    for block in (*request.system, *request.messages):
+        sent.setdefault(block.region, []).append(block)
+    regions = []
+    for name, store in window.stores.items():
+        region, blocks = store.region, sent.get(name, [])
+        if store not in visible:
+            blocks = [
+                _recounted(Block(name, entry, "system", "stable"), window.counter) for entry in plain(store)
+            ]
+        regions.append(
+            RegionReport(
+                name=name,
+                kind=region.kind,
+                seed=region.seed.key if region.seed else None,
+                budget=store.budget,
+                tokens=sum(map(block_tokens, blocks)),
+                content=SEPARATOR.join(block.entry.transcribe() for block in blocks),
+                sources=tuple(sources.get(name, ())),
+                hidden=store not in visible,
+            )
+        )
+    model = request.model
+    return Report(
+        blueprint=request.blueprint,
+        stage=request.stage,
+        model=model.name,
+        window=model.window,
+        reply=model.reply_tokens,
+        tokens=request.tokens,
+        estimated=model.counts_are_estimates,
+        instructions=window.blueprint.stage(window.stage).instructions,
+        regions=tuple(regions),
+    )

@@ -1,0 +1,103 @@
+"""The live window: its regions, the current stage, and what they cost together."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TypeVar
+
+from lev.model.blueprint import Blueprint
+from lev.model.entry import Entry
+from lev.model.errors import BudgetError, ScriptError, UsageError
+from lev.model.events import Event, EventLog, event
+from lev.model.findings import suggest
+from lev.tokens import Counter
+from lev.window import costs
+from lev.window.hooks import Hooks, Scene
+from lev.window.store import Change, Store
+
+Summarizer = Callable[[str], str]
+Result = TypeVar("Result")
+
+
+class Window:
+    def __init__(
+        self,
+        blueprint: Blueprint,
+        counter: Counter,
+        hooks: Mapping[str, Hooks],
+        summarizer: Summarizer | None,
+        log: EventLog,
+    ) -> None:
+        self.blueprint = blueprint
+        self.counter = counter
+        self.summarizer = summarizer
+        self.log = log
+        self.stage = blueprint.first_stage
+        self.instructions = {
+            name: costs.measured(Entry(stage.instructions), counter)
+            for name, stage in blueprint.stages.items()
+            if stage.instructions.strip()
+        }
+        self.capacity = blueprint.model.capacity - costs.turn_allowance(counter)
+        self.stores: dict[str, Store] = {}
+        for name, region in blueprint.regions.items():
+            heading = 0 if region.kind == "custom" else counter.count(costs.heading(name, region))
+            self.stores[name] = Store(name, region, region.fixed_budget(blueprint.model.window) or 0, heading)
+        self._hooks = hooks
+        self._last_seq = 0
+
+    def store(self, name: str) -> Store:
+        if name not in self.stores:
+            raise UsageError(f"there is no region `{name}`", suggest(str(name), self.stores))
+        return self.stores[name]
+
+    def visible(self, stage: str | None) -> list[Store]:
+        hidden = self.blueprint.stage(stage).hide
+        return [store for name, store in self.stores.items() if name not in hidden]
+
+    def instruction_cost(self, stage: str | None) -> int:
+        return self.instructions[stage].cost if stage in self.instructions else 0
+
+    def usage(self) -> dict[str, int]:
+        """What each part of the next request costs, going by what is stored."""
+        parts = {store.name: store.cost for store in self.visible(self.stage)}
+        return {"stage instructions": self.instruction_cost(self.stage), **parts}
+
+    def overflow(self, usage: Mapping[str, int]) -> BudgetError:
+        model = self.blueprint.model
+        parts = {**usage, "message framing": model.capacity - self.capacity}
+        terms = " + ".join(f"{name} {cost:,}" for name, cost in parts.items() if cost)
+        return BudgetError(
+            f"the request takes {sum(parts.values()):,} tokens ({terms}), and a window of {model.window:,} "
+            f"leaves {model.capacity:,} after the reply",
+            "raise the window, lower a budget, hide a region, or give one a kind that evicts",
+        )
+
+    @contextmanager
+    def change(self, is_copy: bool = False) -> Iterator[Change]:
+        """Keep what is done in the block only if it succeeds. On a copy, never."""
+        change = Change(self._last_seq, is_copy)
+        try:
+            yield change
+        except BaseException:
+            change.undo()
+            raise
+        if is_copy:
+            change.undo()
+            return
+        self._last_seq = change.last_seq
+        self.log.extend(change.events)
+        for store in change.before:
+            store.has_held_content = True
+
+    def run_hook(
+        self, store: Store, events: list[Event], call: Callable[[Hooks, Scene], Result], fallback: Result
+    ) -> Result:
+        """The result of one of a region's hooks, or `fallback` if it fails and the region allows that."""
+        scene = Scene(store.name, store.budget, self.stage, self.blueprint.model, sum(self.usage().values()))
+        try:
+            return call(self._hooks[store.name], scene)
+        except ScriptError as error:
+            if store.region.on_error == "fail":
+                raise
+            events.append(event("hook-fallback", store.name, f"{error.location}: {error.message}"))
+            return fallback

@@ -1,0 +1,145 @@
+"""Putting entries into regions. This is where a region's budget is enforced."""
+
+from collections.abc import Iterable
+from typing import cast
+
+from msgspec.structs import replace
+
+from lev.model.entry import Entry, WriteResult
+from lev.model.errors import BudgetError
+from lev.model.events import Event, event
+from lev.model.values import tokens_of
+from lev.tokens import cut
+from lev.window import kinds
+from lev.window.costs import measured
+from lev.window.room import make_room
+from lev.window.store import Change, Store
+from lev.window.window import Window
+
+
+def write(window: Window, drafts: Iterable[tuple[str, Entry]]) -> WriteResult:
+    """Store every draft in its region, or raise and store none."""
+    with window.change() as change:
+        for name, draft in drafts:
+            _write(window, change, window.store(name), draft)
+        if not change.before.keys().isdisjoint(window.visible(window.stage)):
+            make_room(window, change)
+    return change.result()
+
+
+def _write(window: Window, change: Change, store: Store, draft: Entry) -> None:
+    draft = replace(draft, seq=change.last_seq + 1)
+    if draft.kind == "tool_result":
+        draft = _with_its_call(window, store, draft)
+    draft = measured(draft, window.counter, store.region)
+    content = screen(window, store, draft, change.events, store.tokens, len(store.entries))
+    if content is None:
+        change.dropped.append(draft)
+        change.events.append(event("dropped", store.name, f"{draft.label}: dropped by on_write"))
+        return
+    entry = draft if content == draft.content else measured(replace(draft, content=content), window.counter)
+    if entry.kind == "tool_result":
+        entry = _cut_result(window, change, store, entry)
+    size = entry.cost + (store.heading_cost if entry.kind == "text" else 0)
+    if size > store.budget:
+        message = (
+            f"{entry.label} takes {size:,} tokens, and the whole budget of `{store.name}` is {store.budget:,}"
+        )
+        raise BudgetError(message, "shorten it, or raise the budget")
+    change.protected_groups.add(place(change, store, entry).group)
+    _settle(window, change, store)
+
+
+def screen(
+    window: Window, store: Store, entry: Entry, events: list[Event], held_tokens: int, held_entries: int
+) -> str | None:
+    """The content that `on_write` lets through."""
+    if store.region.kind != "custom":
+        return entry.content
+    accepted = cast(str | None, entry.content)
+    return window.run_hook(
+        store,
+        events,
+        lambda hooks, scene: hooks.on_write(scene, entry, held_tokens, held_entries),
+        accepted,
+    )
+
+
+def place(change: Change, store: Store, entry: Entry) -> Entry:
+    """Store a measured entry, in the place of the one with its key."""
+    previous = store.with_key(entry.key)
+    if previous:
+        change.replaced.append(previous)
+        if store.region.kind == "hashmap":
+            change.remove(store, previous)
+            previous = None
+    seq = previous.seq if previous else change.next_seq()
+    entry = replace(entry, seq=seq, group=entry.group or seq)
+    change.put(store, entry)
+    change.stored.append(entry)
+    return entry
+
+
+def limit_entries(change: Change, store: Store) -> None:
+    if most := store.region.most_entries:
+        if not store.region.evicts and len(store.entries) > most:
+            raise BudgetError(f"`{store.name}` takes only {most} entries", "it has `admission: reject`")
+        kinds.evict_oldest(change, store, lambda: len(store.entries) > most, f"only {most} entries are kept")
+
+
+def _settle(window: Window, change: Change, store: Store) -> None:
+    """Bring a region back within its limits as its kind does, or refuse."""
+    region = store.region
+    limit_entries(change, store)
+    compacts = region.kind == "compacting" and store.cost > tokens_of(region.compact_at, store.budget)
+    if region.evicts and (compacts or store.cost > store.budget):
+        kinds.shrink(window, change, store, store.budget, "the region is full")
+    if store.cost > store.budget:
+        why = "a tool call stays with its results" if region.evicts else "it never evicts"
+        message = (
+            f"`{store.name}` would take {store.cost:,} tokens of a budget of {store.budget:,}, and {why}"
+        )
+        raise BudgetError(message, "delete an entry, or raise the budget")
+
+
+def _with_its_call(window: Window, store: Store, result: Entry) -> Entry:
+    for holder in (store, *window.stores.values()):
+        if turn := holder.with_call(result.tool_call_id):
+            name = next(call.name for call in turn.tool_calls if call.id == result.tool_call_id)
+            return replace(result, tool_name=name, group=turn.seq if holder is store else 0)
+    return result
+
+
+def _cut_result(window: Window, change: Change, store: Store, result: Entry) -> Entry:
+    """A call and its results stay together, so each result leaves room for those still to come."""
+    group, framing = store.group(result.group), result.cost - result.tokens
+    awaited = max(1, len(group[0].tool_calls) - len(group) + 1) if group else 1
+    limit = (store.budget - sum(entry.cost for entry in group)) // awaited - framing
+    if store.region.kind == "sliding_window":
+        limit = min(limit, store.region.max_result_tokens or store.budget // 4)
+    if result.tokens <= limit:
+        return result
+    mode = store.region.truncate if store.region.truncate in ("start", "middle") else "end"
+    content = cut(result.content, mode, lambda text: window.counter.count(text) <= limit)
+    if content is None:
+        return result
+    shorter = measured(replace(result, content=content), window.counter)
+    message = f"the result of `{result.tool_name}` is cut from {result.tokens:,} to {shorter.tokens:,} tokens"
+    change.events.append(event("truncated", store.name, message))
+    return shorter
+
+
+def delete(window: Window, name: str, key: str) -> Entry | None:
+    store = window.store(name)
+    if entry := store.with_key(key):
+        with window.change() as change:
+            change.remove(store, entry)
+    return entry
+
+
+def enter_stage(window: Window, stage: str) -> None:
+    window.stage = stage
+    with window.change() as change:
+        for name in window.blueprint.stage(stage).clear:
+            if store := window.stores.get(name):
+                change.evict(store, list(store.entries.values()), f"cleared on entering `{stage}`", "cleared")
