@@ -1,0 +1,91 @@
+"""A YAML file as plain data that remembers where each value stands."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from lev.host import paths
+from lev.model.errors import BlueprintError, LevError
+from lev.model.findings import Code, Finding, Location
+from lev.model.values import KeyPath
+from lev.redaction import find_secrets
+from lev.text import decode_unicode
+
+SIZE_LIMIT = 1 << 20
+
+
+def read_source(path: Path, file: str, undecodable: Code) -> str:
+    """The text of a blueprint, config or script. Raises `paths.Skipped` if there is no such file to read."""
+    if paths.regular_size(path) > SIZE_LIMIT:
+        help = "move long text to a file of its own, and seed it with `files`"
+        raise BlueprintError([Finding("too-large", Location(file), "the file is larger than 1 MiB", help)])
+    data = paths.read_bytes(path, SIZE_LIMIT)
+    try:
+        return decode_unicode(data, file)
+    except LevError as error:
+        finding = Finding(undecodable, error.location or Location(file), error.message, error.help or "")
+        raise BlueprintError([finding]) from None
+
+
+class Document:
+    def __init__(self, file: str, text: str) -> None:
+        self.file = file
+        self.text = text
+        self.data: Any = None
+        self.findings: list[Finding] = []
+        # For each list and mapping, by identity: the parser's events for every key and value in it.
+        self.events: dict[int, dict[Any, tuple[Any, Any]]] = {}
+
+    @cached_property
+    def secrets(self) -> list[tuple[int, int, str]]:
+        return find_secrets(self.text)
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        """Reports end up in CI logs, so they show source lines with credentials masked."""
+        parts, position = [], 0
+        for start, end, _ in self.secrets:
+            parts += [self.text[position:start], re.sub(".", "*", self.text[start:end])]
+            position = end
+        return "".join([*parts, self.text[position:]]).split("\n")
+
+    def at(self, line: int, column: int, length: int = 1) -> Location:
+        """The location for a 0-based line and column."""
+        if line >= len(self._lines) or (line == len(self._lines) - 1 and line and not self._lines[line]):
+            line = self.text.rstrip().count("\n")
+            column = len(self._lines[line])
+        source = self._lines[line]
+        return Location(self.file, line + 1, column + 1, max(1, min(length, len(source) - column)), source)
+
+    def at_offset(self, offset: int, length: int = 1) -> Location:
+        column = offset - self.text.rfind("\n", 0, offset) - 1
+        return self.at(self.text.count("\n", 0, offset), column, length)
+
+    def at_event(self, event: Any) -> Location:
+        start, end = event.start_mark, event.end_mark
+        return self.at(start.line, start.column, end.column - start.column if end.line == start.line else 1)
+
+    def find(self, path: KeyPath) -> tuple[Any, Any]:
+        """The key and value events at `path`, or at as much of it as the file has."""
+        found: tuple[Any, Any] = (None, None)
+        container = self.data
+        for step in path:
+            children = self.events[id(container)] if isinstance(container, dict | list) else {}
+            if step not in children:
+                break
+            found, container = children[step], container[step]
+        return found
+
+    def locate(self, path: KeyPath, at_key: bool = False) -> Location:
+        key, value = self.find(path)
+        if value is None:
+            return self.at(0, 0)
+        # A block or an empty value has no text of its own to point at.
+        has_text = (
+            value.start_mark.line == value.end_mark.line and value.start_mark.column < value.end_mark.column
+        )
+        on_own_line = (
+            key is not None and key.start_mark.line != value.start_mark.line and not hasattr(value, "value")
+        )
+        return self.at_event(key if key is not None and (at_key or on_own_line or not has_text) else value)

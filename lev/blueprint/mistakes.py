@@ -1,0 +1,261 @@
+"""jsonschema's errors, said in the blueprint's terms: one finding for each mistake, with its fix."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from jsonschema import Draft7Validator, ValidationError
+
+from lev.blueprint.document import Document
+from lev.blueprint.schema import Schema
+from lev.model.findings import Code, Finding, closest, listing
+from lev.model.region import KINDS_OF_KEY
+from lev.model.seeds import SEED_KEYS
+from lev.model.values import NAME_PATTERN, PERCENT_PATTERN, KeyPath
+from lev.redaction import redact
+
+_TYPE_NAMES = {
+    "string": "text",
+    "integer": "a whole number",
+    "number": "a number",
+    "boolean": "`true` or `false`",
+    "array": "a list",
+    "object": "a mapping",
+}
+_JSON_TYPES = {str: "string", dict: "object", list: "array", int: "integer", float: "integer"}
+_FOREIGN_KEYS = {
+    "rhai": ("lua", "lev's scripts are Lua: use `lua`"),
+    "caller": ("caller_input", "use `caller_input`"),
+    "system_prompt": ("instructions", "use `instructions`"),
+    "allow_env_vars": (None, "only the user's config can grant this"),
+}
+
+
+class Mistake(NamedTuple):
+    """`path` is the value at fault, and `meant` the key that it was probably meant to be."""
+
+    path: KeyPath
+    finding: Finding | None
+    meant: KeyPath = ()
+
+
+def find_mistakes(data: Any, schema: Schema, document: Document) -> list[Mistake]:
+    explainer = _Explainer(schema, document)
+    first_at: dict[KeyPath, Mistake] = {}
+    for mistake in explainer.explain(Draft7Validator(schema).iter_errors(data)):
+        first_at.setdefault(mistake.path, mistake)
+    return list(first_at.values())
+
+
+class _Explainer:
+    def __init__(self, schema: Schema, document: Document) -> None:
+        self._root = schema
+        self._document = document
+
+    def explain(self, errors: Iterable[ValidationError]) -> Iterator[Mistake]:
+        for error in errors:
+            path: KeyPath = tuple(error.absolute_path)
+            steps = list(error.schema_path)
+            schema: Any = error.schema
+            if "dependencies" in steps[-5:-1]:
+                yield self._key_of_other_kind(path[:2], str(steps[steps.index("dependencies", -5) + 1]))
+            elif steps[-2:-1] == ["propertyNames"]:
+                message = f"`{error.instance}` is not a valid name"
+                help = "start with a letter, and use letters, digits, `_` and `-`"
+                yield self._mistake("invalid-value", (*path, str(error.instance)), message, help, at_key=True)
+            elif error.validator == "additionalProperties":
+                yield from self._unknown_keys(path, error.instance, schema)
+            elif error.validator == "required":
+                yield from self._missing_keys(path, error.instance, schema)
+            elif error.validator == "anyOf":
+                yield from self._alternatives(path, error, schema)
+            else:
+                yield self._wrong_value(path, error.instance, schema)
+
+    def _alternatives(self, path: KeyPath, error: ValidationError, schema: Schema) -> Iterator[Mistake]:
+        """Judge a value by the one alternative that it was meant to be."""
+        value = error.instance
+        branches = [self._resolve(branch) for branch in schema["anyOf"]]
+        fitting = [
+            index for index, of in enumerate(branches) if of.get("type", "") == _JSON_TYPES.get(type(value))
+        ]
+        if isinstance(value, dict) and len(fitting) > 1:
+            selectors = {branches[index]["required"][0]: index for index in fitting}
+            fitting = [selectors[key] for key in value if key in selectors]
+            if not fitting:
+                yield from self._no_selector(path, value, selectors, branches)
+                return
+        if fitting and isinstance(value, dict | list):
+            yield from self.explain(
+                inner for inner in error.context or () if inner.schema_path[0] == fitting[0]
+            )
+        else:
+            yield self._wrong_value(path, value, schema)
+
+    def _no_selector(
+        self, path: KeyPath, value: dict[str, Any], selectors: Iterable[str], branches: list[Schema]
+    ) -> Iterator[Mistake]:
+        keys = dict.fromkeys([*selectors, *(key for of in branches for key in of.get("properties", ()))])
+        unknown = list(self._unknown_keys(path, value, {"properties": keys}))
+        yield from unknown
+        if not unknown:
+            message = f"{_subject(path)} does not say what it is"
+            yield self._mistake("missing-key", path, message, f"add one of {listing(selectors)}", at_key=True)
+
+    def _unknown_keys(self, path: KeyPath, value: Any, schema: Schema) -> Iterator[Mistake]:
+        allowed = schema["properties"]
+        split_by_comma = False
+        for key in value:
+            if key in allowed or any(re.search(free, key) for free in schema.get("patternProperties", ())):
+                continue
+            message, (meant, help) = (
+                f"unknown key `{_short(key)}` in {_subject(path)}",
+                self._key_fix(key, path, allowed),
+            )
+            key_event, value_event = self._document.find((*path, key))
+            if value[key] is None and not meant and _has_no_colon(key_event, value_event):
+                if split_by_comma:
+                    yield Mistake((*path, key), None)
+                    continue
+                split_by_comma = True
+                message = f"`{_short(key)}` is read as a key, because a comma inside braces ends a value"
+                help = "quote the value, commas included" if ":" not in key else "put a space after the `:`"
+            mistake = self._mistake("unknown-key", (*path, key), message, help, at_key=True)
+            yield mistake._replace(meant=(*path, meant) if meant else ())
+
+    def _key_fix(self, key: str, path: KeyPath, allowed: Iterable[str]) -> tuple[str | None, str]:
+        in_seed, definitions = path[2:] == ("seed",), self._root["definitions"]
+        if in_seed and key in SEED_KEYS:
+            return None, f"a seed has exactly one of {listing(SEED_KEYS)}; use a region for each"
+        if in_seed and (owner := next((of for of in definitions.values() if key in of["properties"]), None)):
+            if owner["title"] == "Region":
+                return None, "it is a key of the region: move it out of `seed`"
+            if owner.get("required", [""])[0] in SEED_KEYS:
+                return None, f"only a `{owner['required'][0]}` seed has it"
+        if key in _FOREIGN_KEYS:
+            return _FOREIGN_KEYS[key]
+        if path[:1] == ("regions",) and len(path) == 2 and key in SEED_KEYS:
+            return "seed", f"it belongs under `seed`: write `seed: {{{key}: ...}}`"
+        if meant := closest(key, allowed):
+            return meant, f"did you mean `{meant}`?"
+        return None, f"the keys here are {listing(allowed)}"
+
+    def _missing_keys(self, path: KeyPath, value: Any, schema: Schema) -> Iterator[Mistake]:
+        for key in schema["required"]:
+            if key in value:
+                continue
+            if any(closest(other, [key]) for other in value if other not in schema.get("properties", ())):
+                yield Mistake(path, None)
+                continue
+            help = "add `regions:`, and a region under it" if key == "regions" else f"add `{key}: ...`"
+            yield self._mistake("missing-key", path, f"{_subject(path)} needs `{key}`", help, at_key=True)
+
+    def _key_of_other_kind(self, path: KeyPath, key: str) -> Mistake:
+        region = self._document.data["regions"][path[1]]
+        kind = region.get("kind", "pinned")
+        kind_misspelt = "kind" not in region and any(closest(other, ["kind"]) for other in region)
+        if kind_misspelt or kind not in self._root["definitions"]["Region"]["properties"]["kind"]["enum"]:
+            return Mistake((*path, key), None)
+        kinds = " or ".join(f"`kind: {owner}`" for owner in KINDS_OF_KEY[key])
+        message = f"a {kind} region has no `{key}`"
+        return self._mistake("unknown-key", (*path, key), message, f"set {kinds}, or remove it", at_key=True)
+
+    def _wrong_value(self, path: KeyPath, value: Any, schema: Schema) -> Mistake:
+        expected = self._expected(schema)
+        if path[2:] == ("seed",):
+            expected = f"`caller_input` or a mapping with one of {listing(SEED_KEYS)}"
+        message = f"{_subject(path)} must be {expected}, not {_shown(value)}"
+        return self._mistake("invalid-value", path, message, _value_fix(path, value, schema))
+
+    def _expected(self, schema: Schema) -> str:
+        schema = self._resolve(schema)
+        if "anyOf" in schema:
+            return " or ".join(dict.fromkeys(map(self._expected, schema["anyOf"])))
+        if "enum" in schema:
+            return f"one of {listing(schema['enum'])}"
+        if pattern := schema.get("pattern"):
+            return {NAME_PATTERN: "a name", PERCENT_PATTERN: "a percentage above 0% and up to 100%"}[pattern]
+        kind = schema.get("type", "string")
+        name = _TYPE_NAMES[kind if isinstance(kind, str) else kind[0]]
+        if "maximum" in schema:
+            start = f"from {schema['minimum']:g} to" if "minimum" in schema else "above 0 and up to"
+            return f"{name} {start} {schema['maximum']:,}"
+        return (
+            f"{name} that is not empty"
+            if schema.keys() & {"minLength", "minItems", "minProperties"}
+            else name
+        )
+
+    def _resolve(self, schema: Schema) -> Schema:
+        return self._root["definitions"][schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
+
+    def _mistake(self, code: Code, path: KeyPath, message: str, help: str, at_key: bool = False) -> Mistake:
+        return Mistake(path, Finding(code, self._document.locate(path, at_key), message, help))
+
+
+def _value_fix(path: KeyPath, value: Any, schema: Schema) -> str:
+    text, wanted = value if isinstance(value, str) else "", schema.get("type")
+    is_amount = any(branch.get("pattern") == PERCENT_PATTERN for branch in schema.get("anyOf", ()))
+    if value is None:
+        return "give it a value, or remove it"
+    if path[2:] == ("seed",) and isinstance(value, str | list):
+        return _seed_fix(value, str(path[1]))
+    if meant := closest(text, schema.get("enum", ())):
+        return f"did you mean `{meant}`?"
+    if path == ("model",) and text:
+        return f"write `model: {{name: {_short(text)}}}`"
+    if wanted == "boolean" and text.lower() in ("yes", "on", "no", "off", "true", "false"):
+        return f"this is text in YAML 1.2: write `{str(text.lower() in ('yes', 'on', 'true')).lower()}`"
+    if wanted == "array" and not isinstance(value, list | dict):
+        return f"write a list: [{_short(json.dumps(value))}]"
+    if wanted == "string" and not isinstance(value, str):
+        return "quote it"
+    if is_amount and isinstance(value, float) and 0 < value < 1:
+        return f"did you mean `{value * 100:g}%`?"
+    if (is_amount or wanted == "integer") and (number := re.fullmatch(r"(\d[\d_,]{0,12})([kK]?)", text)):
+        return f"did you mean `{re.sub('[_,]', '', number[1])}{'000' if number[2] else ''}`, unquoted?"
+    if is_amount:
+        return "write tokens as `2000`, or a share as `10%`"
+    description = schema.get("description", "see `lev schema`").rstrip(".")
+    return str(description[0].lower() + description[1:])
+
+
+def _seed_fix(value: str | list[Any], region: str) -> str:
+    if isinstance(value, list):
+        return "for files, write `seed: {files: [...]}`"
+    if closest(value, ["caller_input", "input", "task_input", region]):
+        return "did you mean `caller_input`?"
+    quoted = _short(json.dumps(value, ensure_ascii=False))
+    if "*" in value:
+        return f"for a pattern, write `seed: {{glob: {quoted}}}`"
+    if re.fullmatch(r"\S*[./]\w+", value[-200:]):
+        return f"for a file, write `seed: {{files: [{quoted}]}}`"
+    return f"for text, write `seed: {{literal: {quoted}}}`"
+
+
+def _has_no_colon(key: Any, value: Any) -> bool:
+    return key is not None and bool(value.start_mark.index - key.end_mark.index < 1 or ":" in key.value)
+
+
+def _subject(path: KeyPath) -> str:
+    if not path:
+        return "the file"
+    if len(path) == 2 and path[0] in ("regions", "stages", "tools", "mcp_servers"):
+        return f"{str(path[0]).removeprefix('mcp_')[:-1]} `{_short(str(path[1]))}`"
+    return f"an item of {_subject(path[:-1])}" if isinstance(path[-1], int) else f"`{_short(path[-1])}`"
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, dict | list):
+        return ("a " if value else "an empty ") + ("list" if isinstance(value, list) else "mapping")
+    return (
+        "empty"
+        if value in (None, "")
+        else f"`{_short(value if isinstance(value, str) else json.dumps(value))}`"
+    )
+
+
+def _short(text: str) -> str:
+    text = redact(text)[0]
+    return text if len(text) <= 60 else text[:57] + "..."

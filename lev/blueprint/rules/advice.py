@@ -1,0 +1,106 @@
+"""What will not fit, and what a reader of the blueprint should know."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
+
+from lev.blueprint.subject import Subject
+from lev.model.blueprint import DEFAULT_WINDOW, Model
+from lev.model.entry import Entry
+from lev.model.findings import Finding, listing
+from lev.model.rights import HttpServer
+from lev.model.seeds import Command, Literal, Tools
+from lev.redaction import is_credential_name
+from lev.tokens import Counter, UpperBound
+from lev.window import costs
+
+
+def over_budget(subject: Subject) -> Iterator[Finding]:
+    blueprint, model = subject.blueprint, subject.blueprint.model
+    if not subject.intact("model") or model.capacity < 1:
+        return
+    for name, seed in subject.seeds(Literal):
+        region = blueprint.regions[name]
+        budget = min(region.fixed_budget(model.window) or model.capacity, model.capacity)
+        heading = "" if region.kind == "custom" else costs.heading(name, region)
+        judged = region.cut == "never" and subject.intact("regions", name)
+        if judged and (size := _size_above(budget, heading, seed.text, model)):
+            message = (
+                f"this literal takes {size:,} tokens with its heading, and `{name}` has room for {budget:,}"
+            )
+            help = "raise `budget`, shorten the text, or set `truncate`"
+            yield subject.finding("over-budget", ("regions", name, "seed", "literal"), message, help)
+    for name, stage in blueprint.stages.items():
+        if size := _size_above(model.capacity, "", stage.instructions, model):
+            message = f"these instructions take {size:,} tokens, and the window leaves {model.capacity:,}"
+            help = "shorten them, or raise `model.window`"
+            yield subject.finding("over-budget", ("stages", name, "instructions"), message, help)
+
+
+def _size_above(limit: int, heading: str, text: str, model: Model) -> int | None:
+    kinds: tuple[Callable[..., Counter], ...] = (UpperBound, Counter)
+    for counter in (kind(model.tokenizer, model.scale) for kind in kinds):
+        size = counter.count(heading) + costs.measured(Entry(text), counter).cost
+        if size <= limit or not text:
+            return None
+    return size
+
+
+def window_notes(subject: Subject) -> Iterator[Finding]:
+    blueprint, model = subject.blueprint, subject.blueprint.model
+    if not subject.intact("model") or model.capacity < 1:
+        return
+    if model.name and "window" not in subject.document.data["model"]:
+        message = f"lev assumes that `{model.name}` has a window of {DEFAULT_WINDOW:,} tokens"
+        yield subject.finding("window-assumed", ("model", "name"), message, "set `window`")
+    budgets = {name: region.fixed_budget(model.window) or 0 for name, region in blueprint.regions.items()}
+    hidden = (sum(budgets.get(name, 0) for name in set(stage.hide)) for stage in blueprint.stages.values())
+    if (total := sum(budgets.values()) - min(hidden, default=0)) > model.capacity:
+        message = f"the budgets add up to {total:,} tokens, and the window leaves {model.capacity:,}"
+        help = "that is fine if the regions are never all full at once"
+        yield subject.finding("overcommitted", ("regions",), message, help, at_key=True)
+
+
+def region_notes(subject: Subject) -> Iterator[Finding]:
+    conversation = subject.blueprint.conversation
+    for name, region in subject.blueprint.regions.items():
+        path = ("regions", name)
+        if isinstance(region.seed, Command):
+            help = "it is sandboxed unless the user trusts this blueprint"
+            yield subject.finding(
+                "runs-command", (*path, "seed", "command"), f"`{name}` runs a command", help
+            )
+        if isinstance(region.seed, Tools):
+            message = f"`{name}` calls {listing(dict.fromkeys(call.name for call in region.seed.calls), 5)}"
+            yield subject.finding(
+                "calls-tools", (*path, "seed", "tools"), message, "`tool_permissions` applies"
+            )
+        if not subject.intact(*path):
+            continue
+        if region.required and region.seed is None:
+            message, help = f"`{name}` is required, but has no seed", "add a `seed`, or remove `required`"
+            yield subject.finding("required-without-seed", (*path, "required"), message, help, at_key=True)
+        stands_before = conversation not in (None, name) and region.placement != "last"
+        if stands_before and region.stability == "rewritten" and region.kind != "compact_history":
+            message = f"each change to `{name}` has the provider read `{conversation}` again"
+            help = "set `place: last`, or `volatility: stable` if it rarely changes"
+            yield subject.finding("breaks-cache", path, message, help, at_key=True)
+
+
+def secrets(subject: Subject) -> Iterator[Finding]:
+    document, help = subject.document, "revoke it; MCP servers take secrets as `${VARIABLE}`"
+    places = {}
+    for name, server in subject.blueprint.mcp_servers.items():
+        key, values = ("headers", server.headers) if isinstance(server, HttpServer) else ("env", server.env)
+        for variable, value in values.items():
+            is_opaque = re.fullmatch(r"(\w+ )?(?=.*\d)[\w+=.-][\w+/=.-]{15,500}", value)
+            if is_credential_name(variable) and is_opaque:
+                place = document.locate(("mcp_servers", name, key, variable))
+                masked = replace(place, source=place.source.replace(value, "*" * len(value)))
+                places[place.line] = masked, "credential"
+    for start, end, kind in document.secrets:
+        place = document.at_offset(start, end - start)
+        places[place.line] = place, kind
+    for place, kind in places.values():
+        yield Finding("secret-in-blueprint", place, f"this looks like a secret ({kind})", help)

@@ -1,0 +1,71 @@
+"""Reading and compiling a blueprint's scripts. What compiles is left on the subject."""
+
+import os
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Literal
+
+from lev.blueprint.document import read_source
+from lev.blueprint.subject import Subject
+from lev.host.paths import BLUEPRINT_PREFIX, Root, Roots, Skipped
+from lev.model.errors import BlueprintError, PathOutsideError
+from lev.model.findings import Code, Finding, closest
+from lev.model.seeds import Lua
+from lev.model.values import KeyPath
+
+Role = Literal["hooks", "tool", "seed"]
+
+
+def hook_and_tool_scripts(subject: Subject) -> Iterator[Finding]:
+    for name, region in subject.blueprint.regions.items():
+        if region.script:
+            path = ("regions", name, "script")
+            yield from _load(subject, path, subject.folder, region.script, "hooks", subject.hooks)
+    for name, tool in subject.blueprint.tools.items():
+        path = ("tools", name, "script")
+        yield from _load(subject, path, subject.folder, tool.script, "tool", subject.tool_scripts)
+
+
+def seed_scripts(subject: Subject, roots: Roots, compiled: dict[str, Any]) -> Iterator[Finding]:
+    """These depend on the workdir, so what compiles goes to `compiled`."""
+    for name, seed in subject.seeds(Lua):
+        root = roots.split(seed.script)[0]
+        yield from _load(subject, ("regions", name, "seed", "lua"), root, seed.script, "seed", compiled)
+
+
+def _load(
+    subject: Subject, path: KeyPath, root: Root, written: str, role: Role, compiled: dict[str, Any]
+) -> Iterator[Finding]:
+    relative = written.removeprefix(BLUEPRINT_PREFIX)
+    in_workdir = role == "seed" and relative == written
+    try:
+        resolved = root.resolve(relative)
+        shown = (
+            _nearby(root.path / relative) if in_workdir else os.path.normpath(subject.path.parent / relative)
+        )
+        compiled[str(path[1])] = _compile(role, shown, read_source(resolved, shown, "lua-syntax"))
+    except PathOutsideError as error:
+        yield subject.finding("path-outside", path, error.message, error.help or "")
+    except Skipped as error:
+        code: Code = "no-match" if in_workdir else "script-missing"
+        similar = closest(resolved.name, sorted(file.name for file in resolved.parent.glob("*.lua")))
+        help = f"the path is relative to {root.label}"
+        if similar and similar != resolved.name:
+            help = f"did you mean `{Path(relative).with_name(similar).as_posix()}`?"
+        yield subject.finding(code, path, f"cannot read the script `{relative}`: {error.message}", help)
+    except BlueprintError as error:
+        yield from error.findings
+
+
+def _nearby(path: Path) -> str:
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+@lru_cache(maxsize=64)
+def _compile(role: Role, file: str, source: str) -> Any:
+    from lev.lua.script import RegionScript, Script, ToolScript
+
+    if role == "seed":
+        return Script(file, source)
+    return (RegionScript if role == "hooks" else ToolScript).compile(file, source)

@@ -1,0 +1,64 @@
+"""Names that must refer to something, and keys that must agree."""
+
+from collections.abc import Iterator
+
+from lev.blueprint.subject import Subject
+from lev.model.findings import Finding, suggest
+from lev.model.seeds import TASK
+
+
+def region_references(subject: Subject) -> Iterator[Finding]:
+    names = dict.fromkeys(subject.declared("regions"))
+    for stage_name, stage in subject.blueprint.stages.items():
+        for key, listed in (("hide", stage.hide), ("clear", stage.clear)):
+            for index, name in enumerate(listed):
+                if name not in names and name != TASK:
+                    path = ("stages", stage_name, key, index)
+                    yield subject.finding(
+                        "unknown-region", path, f"there is no region `{name}`", suggest(name, names)
+                    )
+
+
+def history_sources(subject: Subject) -> Iterator[Finding]:
+    regions, taken = subject.blueprint.regions, dict[str, str]()
+    for name, region in regions.items():
+        source, path = region.source_region, ("regions", name, "source_region")
+        if source is None:
+            continue
+        if source not in regions:
+            help = suggest(source, (other for other in regions if other != name))
+            yield subject.finding("unknown-region", path, f"there is no region `{source}`", help)
+        elif regions[source].kind != "compacting" and subject.intact("regions", source):
+            message = f"`{source}` is {regions[source].kind}, so it makes no summaries"
+            yield subject.finding("invalid-value", path, message, "name a region with `kind: compacting`")
+        elif taken.setdefault(source, name) != name:
+            message = f"`{taken[source]}` already receives the summaries of `{source}`"
+            yield subject.finding("invalid-value", path, message, "keep one history for each source")
+
+
+def entry_stage(subject: Subject) -> Iterator[Finding]:
+    blueprint, names = subject.blueprint, subject.declared("stages")
+    entry = blueprint.entry_stage
+    if entry and entry not in names and (names or subject.intact("stages")):
+        help = suggest(entry, names) if names else "declare it under `stages`"
+        yield subject.finding("unknown-stage", ("entry_stage",), f"there is no stage `{entry}`", help)
+    elif subject.intact("entry_stage"):
+        for name, stage in blueprint.stages.items():
+            if stage.sandbox and name != blueprint.first_stage:
+                message = "only the entry stage has a `sandbox`, since commands run at the start"
+                help = f"move it to `{blueprint.first_stage}` or to the top level"
+                yield subject.finding("unknown-key", ("stages", name, "sandbox"), message, help, at_key=True)
+
+
+def sizes(subject: Subject) -> Iterator[Finding]:
+    model = subject.blueprint.model
+    if model.capacity < 1 and subject.intact("model"):
+        message = f"a reply of {model.reply_tokens:,} tokens leaves nothing of a {model.window:,} window"
+        path = ("model", "reply" if model.reply else "window")
+        yield subject.finding("invalid-value", path, message, "lower `reply`, or raise `window`")
+    for name, region in subject.blueprint.regions.items():
+        if region.min_tokens and region.max_tokens and region.min_tokens > region.max_tokens:
+            message = f"`min_tokens` is above `max_tokens` ({region.max_tokens:,})"
+            yield subject.finding(
+                "invalid-value", ("regions", name, "min_tokens"), message, "swap or lower it"
+            )

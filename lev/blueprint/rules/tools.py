@@ -1,0 +1,102 @@
+"""Tools that seeds call, and tools that the blueprint declares."""
+
+from collections.abc import Iterator
+
+from lev.blueprint.config import load_config
+from lev.blueprint.subject import Subject
+from lev.model.findings import Finding, suggest
+from lev.model.rights import SERVER_SEPARATOR
+from lev.model.seeds import ToolCall, Tools
+from lev.model.values import KeyPath
+from lev.tools.arguments import argument_problem, schema_problem
+from lev.tools.catalogue import BUILT_INS
+from lev.tools.permissions import permission_for
+
+
+def definitions(subject: Subject) -> Iterator[Finding]:
+    for name, tool in subject.blueprint.tools.items():
+        if name in BUILT_INS:
+            yield subject.finding(
+                "invalid-value", ("tools", name), f"`{name}` is a built-in tool", "rename it", True
+            )
+        elif SERVER_SEPARATOR in name:
+            yield subject.finding(
+                "invalid-value", ("tools", name), "`__` marks an MCP tool", "rename it", True
+            )
+        elif problem := schema_problem(tool.parameters):
+            message = f"`parameters` is not a valid JSON Schema: {problem}"
+            help = "start from `{type: object, properties: {path: {type: string}}}`"
+            yield subject.finding("invalid-value", ("tools", name, "parameters"), message, help, True)
+    for name in subject.blueprint.mcp_servers:
+        if SERVER_SEPARATOR in name or name.endswith("_"):
+            message = "a server's name cannot hold `__` or end in `_`"
+            yield subject.finding("invalid-value", ("mcp_servers", name), message, "rename it", True)
+        elif name in load_config().mcp_servers:
+            message, help = (
+                f"your config already defines the server `{name}`",
+                "rename it, or use the config's",
+            )
+            yield subject.finding("invalid-value", ("mcp_servers", name), message, help, True)
+
+
+def calls(subject: Subject) -> Iterator[Finding]:
+    for path, call in _seed_calls(subject):
+        if finding := _unknown_tool(subject, (*path, "name"), call.name):
+            yield finding
+        elif (tool := subject.blueprint.tools.get(call.name) or BUILT_INS.get(call.name)) and (
+            subject.intact("tools", call.name)
+            and subject.intact("regions", str(path[1]))
+            and not schema_problem(tool.parameters)
+            and (problem := argument_problem(call.name, tool.parameters, call.args))
+        ):
+            yield subject.finding(
+                "tool-arguments", (*path, "args", *problem.path), problem.message, problem.help
+            )
+
+
+def permissions(subject: Subject) -> Iterator[Finding]:
+    blueprint = subject.blueprint
+    maps: dict[KeyPath, list[str]] = {("tool_permissions",): list(blueprint.tool_permissions)}
+    maps |= {
+        ("stages", name, "tool_permissions"): list(of.tool_permissions)
+        for name, of in blueprint.stages.items()
+    }
+    # A misspelt `deny` would leave the real tool allowed.
+    misspelt = [
+        finding
+        for path, names in maps.items()
+        for name in names
+        if not set(name) & set("*?[")
+        and (finding := _unknown_tool(subject, (*path, name), name, at_key=True))
+    ]
+    yield from misspelt
+    if misspelt or not (subject.intact("tool_permissions") and subject.intact("stages")):
+        return
+    for path, call in _seed_calls(subject):
+        permission = permission_for(call.name, load_config(), blueprint, blueprint.first_stage)
+        if permission != "allow" and not _unknown_tool(subject, path, call.name):
+            message = f"`{call.name}` is set to `{permission}`, so this seed's call is refused"
+            help = f"set `{call.name}: allow` under `tool_permissions`; the strictest setting wins"
+            yield subject.finding("tool-not-permitted", (*path, "name"), message, help)
+
+
+def _seed_calls(subject: Subject) -> Iterator[tuple[KeyPath, ToolCall]]:
+    for name, seed in subject.seeds(Tools):
+        for index, call in enumerate(seed.calls):
+            yield ("regions", name, "seed", "tools", index), call
+
+
+def _unknown_tool(subject: Subject, path: KeyPath, name: str, at_key: bool = False) -> Finding | None:
+    server, separator, _ = name.partition(SERVER_SEPARATOR)
+    local = [*BUILT_INS, *subject.declared("tools")]
+    if name in local or not subject.intact("mcp_servers" if separator else "tools", server):
+        return None
+    if not separator:
+        return subject.finding(
+            "unknown-tool", path, f"there is no tool `{name}`", suggest(name, local), at_key
+        )
+    servers = [*subject.declared("mcp_servers"), *load_config().mcp_servers]
+    if server in servers:
+        return None
+    help = suggest(server, servers) if servers else "declare it under `mcp_servers`"
+    return subject.finding("unknown-tool", path, f"there is no MCP server `{server}`", help, at_key)

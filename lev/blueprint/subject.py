@@ -1,0 +1,47 @@
+"""A blueprint under examination, which may have lost its invalid parts."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from lev.blueprint.document import Document
+from lev.host.paths import Root, blueprint_root
+from lev.model.blueprint import Blueprint
+from lev.model.findings import Code, Finding
+from lev.model.values import KeyPath
+
+if TYPE_CHECKING:
+    from lev.lua.script import RegionScript, ToolScript
+
+SeedType = TypeVar("SeedType")
+
+
+class Subject:
+    def __init__(self, path: Path, document: Document, blueprint: Blueprint, damaged: list[KeyPath]) -> None:
+        self.path = path
+        self.document = document
+        self.blueprint = blueprint
+        self._damaged = {damage[:2] for damage in damaged} | {(damage[0], ...) for damage in damaged}
+        self.hooks: dict[str, RegionScript] = {}
+        self.tool_scripts: dict[str, ToolScript] = {}
+
+    @cached_property
+    def folder(self) -> Root:
+        return blueprint_root(self.path)
+
+    def intact(self, section: str, name: str | None = None) -> bool:
+        """Whether a section, or one item of it, is as written. Rules that infer must not judge the rest."""
+        return (section,) not in self._damaged and (section, name or ...) not in self._damaged
+
+    def declared(self, section: str) -> list[str]:
+        """The names under a section, valid or not."""
+        names = self.document.data.get(section)
+        return list(names) if isinstance(names, dict) else []
+
+    def seeds(self, kind: type[SeedType]) -> Iterator[tuple[str, SeedType]]:
+        regions = self.blueprint.regions.items()
+        return ((name, region.seed) for name, region in regions if isinstance(region.seed, kind))
+
+    def finding(self, code: Code, path: KeyPath, message: str, help: str, at_key: bool = False) -> Finding:
+        return Finding(code, self.document.locate(path, at_key), message, help)

@@ -1,0 +1,1 @@
+"""Built-in, script and MCP tools, behind one gate."""

@@ -1,0 +1,94 @@
+"""The built-in tools. They only read, and only in the workdir."""
+
+import locale
+import os
+import platform
+import shutil
+from datetime import datetime
+
+from lev.host import git, paths, process
+from lev.host.listing import list_files
+from lev.model.errors import ToolError
+
+
+class BuiltIns:
+    """One method for each name in the catalogue."""
+
+    def __init__(self, workdir: paths.Root, trusted: bool, timeout: float) -> None:
+        self._workdir = workdir
+        self._trusted = trusted
+        self._timeout = timeout
+
+    def read_file(self, path: str) -> str:
+        try:
+            return paths.read_named(self._workdir, path, process.OUTPUT_LIMIT + 4, self._trusted)[0]
+        except paths.Skipped as error:
+            raise ToolError(f"`{path}`: {error.message}") from None
+
+    def list_dir(self, path: str = ".") -> str:
+        try:
+            with os.scandir(self._workdir.resolve(path)) as items:
+                return "\n".join(
+                    sorted(item.name + "/" * item.is_dir(follow_symlinks=False) for item in items)
+                )
+        except OSError as error:
+            raise ToolError(f"`{path}`: {str(error.strerror).lower()}") from None
+
+    def current_time(self) -> str:
+        now = datetime.now().astimezone()
+        return f"{now.isoformat(timespec='seconds')} ({now:%A}, {now.tzname()})"
+
+    def system_info(self) -> str:
+        system = f"{platform.system()} {platform.release()}"
+        return f"os: {system}\nmachine: {platform.machine()}\ncpus: {os.cpu_count()}"
+
+    def locale_info(self) -> str:
+        language = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), None)
+        return (
+            f"locale: {language or locale.setlocale(locale.LC_CTYPE)}\nencoding: {locale.getencoding()}\n"
+            f"time zone: {datetime.now().astimezone():%Z %z}"
+        )
+
+    def which_command(self, command: str) -> str:
+        # A path would probe the file system outside the workdir.
+        if os.path.basename(command) != command or "\0" in command:
+            raise ToolError("it takes a program's name, not a path")
+        return f"{command}: {'available' if shutil.which(command) else 'not found'}"
+
+    def git_status(self) -> str:
+        return self._git("status", "--short", "--branch", "--ignore-submodules=dirty", "--", ".")
+
+    def git_log(self, count: int = 20) -> str:
+        return self._git(
+            "log", f"--max-count={int(count)}", "--format=%h %as %s", "--no-notes", *self._scope()
+        )
+
+    def git_diff(self, base: str = "HEAD") -> str:
+        # `HEAD:../file` names an object, which `--relative` would not confine.
+        if base.startswith("-") or ":" in base:
+            raise ToolError(f"`{base}` is not a revision")
+        diff = (
+            "diff",
+            "--relative",
+            "--no-ext-diff",
+            "--no-textconv",
+            "--ignore-submodules=dirty",
+            "--submodule=short",
+        )
+        changed = self._git(*diff, "--name-only", "--no-renames", "-z", base, "--", ".").split("\0")
+        withheld = [name for name in changed if paths.is_credential(name) and not self._trusted]
+        patch = self._git(*diff, base, "--", ".", *(f":(exclude,literal){name}" for name in withheld))
+        return patch + "".join(
+            f"[{name} changed; left out because it may hold credentials]\n" for name in withheld
+        )
+
+    def git_files(self) -> str:
+        return "\n".join(list_files(self._workdir.path))
+
+    def _scope(self) -> tuple[str, ...]:
+        return () if git.repository_root(self._workdir.path) == self._workdir.path else ("--", ".")
+
+    def _git(self, *args: str) -> str:
+        return git.inspect_work_tree(self._workdir.path, *args, timeout=self._timeout).decode(
+            errors="replace"
+        )

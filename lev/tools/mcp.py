@@ -1,0 +1,150 @@
+"""One MCP server, through the official SDK. The SDK's event loop runs on a thread of its own."""
+
+import contextlib
+import json
+import logging
+import os
+import re
+import tempfile
+import time
+from collections.abc import AsyncIterator
+from concurrent.futures import CancelledError, Future
+from pathlib import Path
+from typing import Any, TypeVar
+
+import anyio
+import httpx2
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters, stdio_client
+from mcp.client.streamable_http import streamable_http_client
+
+from lev.host.process import OUTPUT_LIMIT
+from lev.model.errors import ToolError
+from lev.model.findings import suggest
+from lev.model.rights import HttpServer, Server
+from lev.redaction import redact
+
+Value = TypeVar("Value")
+_MOST_PAGES = 1000
+# Without a handler, what the SDK logs would be printed.
+for _logger in ("mcp", "client"):
+    logging.getLogger(_logger).addHandler(logging.NullHandler())
+
+
+class Connection:
+    """Starts the server once. If that fails, every call reports the same failure."""
+
+    def __init__(self, name: str, server: Server, workdir: Path) -> None:
+        self._name = name
+        self._expanded: dict[str, str] = {}
+        self._resources = contextlib.ExitStack()
+        self._stderr = self._resources.enter_context(tempfile.TemporaryFile("w+", errors="replace"))  # noqa: SIM115
+        self._ready: Future[tuple[Client, dict[str, Any]]] = Future()
+        self._portal = self._resources.enter_context(start_blocking_portal())
+        self._session = self._portal.start_task_soon(self._serve, server, workdir)
+
+    def parameters(self, tool: str, deadline: float) -> dict[str, Any]:
+        tools = self._wait(self._ready, deadline)[1]
+        if tool not in tools:
+            raise ToolError(f"the server `{self._name}` has no tool `{tool}`", suggest(tool, tools))
+        return dict(tools[tool])
+
+    def call(self, tool: str, args: dict[str, Any], deadline: float) -> str:
+        client = self._wait(self._ready, deadline)[0]
+        request = self._portal.start_task_soon(client.call_tool, tool, args)
+        try:
+            result = self._wait(request, deadline)
+        finally:
+            request.cancel()
+        text = "\n".join(map(_as_text, result.content))
+        if not text and result.structured_content is not None:
+            text = json.dumps(result.structured_content, ensure_ascii=False)
+        if result.is_error:
+            raise ToolError(f"the server `{self._name}` reports an error: {self._discreet(text)[:1000]}")
+        return text
+
+    def close(self) -> None:
+        self._session.cancel()
+        self._resources.close()
+
+    async def _serve(self, server: Server, workdir: Path) -> None:
+        try:
+            async with self._transport(server, workdir) as transport, Client(transport) as client:
+                self._ready.set_result((client, await _list_tools(client)))
+                await anyio.sleep_forever()
+        except Exception as error:
+            if not self._ready.done():
+                self._ready.set_exception(error)
+
+    @contextlib.asynccontextmanager
+    async def _transport(self, server: Server, workdir: Path) -> AsyncIterator[Any]:
+        if isinstance(server, HttpServer):
+            headers = {name: self._expand(value) for name, value in server.headers.items()}
+            async with httpx2.AsyncClient(headers=headers, timeout=None) as http:
+                url = self._expand(server.url)
+                yield streamable_http_client(url, http_client=http, max_sse_event_size=8 * OUTPUT_LIMIT)
+        else:
+            program = StdioServerParameters(
+                command=self._expand(server.command),
+                args=[self._expand(arg) for arg in server.args],
+                env={name: self._expand(value) for name, value in server.env.items()},
+                cwd=workdir,
+                encoding_error_handler="replace",
+            )
+            yield stdio_client(program, self._stderr)
+
+    def _expand(self, text: str) -> str:
+        def value(match: re.Match[str]) -> str:
+            if match[1] not in os.environ:
+                raise LookupError(f"the environment variable {match[1]} is not set")
+            self._expanded[match[0]] = os.environ[match[1]]
+            return os.environ[match[1]]
+
+        return re.sub(r"\$\{(\w+)\}", value, text)
+
+    def _wait(self, future: Future[Value], deadline: float) -> Value:
+        try:
+            return future.result(max(0, deadline - time.monotonic()))
+        except TimeoutError:
+            problem = "timed out"
+            if future is self._ready:
+                self._session.cancel()
+                self._ready = Future()
+                self._ready.set_exception(RuntimeError("it timed out while starting"))
+        except (Exception, CancelledError) as error:
+            problem = f"failed: {_innermost(error)}"
+        self._stderr.seek(max(0, self._stderr.seek(0, os.SEEK_END) - 4000))
+        said = " | ".join(self._stderr.read().strip().splitlines()[-3:])
+        message = f"the server `{self._name}` {problem}" + (f"; it said: {said}" if said else "")
+        raise ToolError(self._discreet(message))
+
+    def _discreet(self, message: str) -> str:
+        for variable, value in self._expanded.items():
+            message = message.replace(value, variable) if len(value) > 3 else message
+        return redact(message)[0]
+
+
+async def _list_tools(client: Client) -> dict[str, Any]:
+    tools: dict[str, Any] = {}
+    cursor = None
+    for _ in range(_MOST_PAGES):
+        page = await client.list_tools(cursor=cursor)
+        tools |= {tool.name: tool.input_schema for tool in page.tools}
+        if not (cursor := page.next_cursor):
+            return tools
+    raise RuntimeError(f"its list of tools has more than {_MOST_PAGES} pages")
+
+
+def _innermost(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return str(error) or type(error).__name__
+
+
+def _as_text(part: Any) -> str:
+    content = getattr(part, "resource", part)
+    if isinstance(text := getattr(content, "text", None), str):
+        return text
+    if part.type == "resource_link":
+        return f"[link: {part.uri}]"
+    return f"[{part.type} ({content.mime_type}) left out: lev carries only text]"
