@@ -1,0 +1,3 @@
+from lev.cli.main import main
+
+main()

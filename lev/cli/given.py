@@ -1,0 +1,115 @@
+"""Collecting a blueprint's inputs from flags and files."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from lev import text
+from lev.model.errors import LevError, UsageError
+from lev.model.findings import Location, closest
+from lev.model.seeds import TASK
+
+_SIZE_LIMIT = 256 << 20
+_MARKER = re.compile(r"^[ \t]*---(?:region:([^\n]*)|end-regions)---[ \t\r]*$", re.MULTILINE)
+
+
+class Files:
+    """Reads the files that the user names. They may be pipes, and `-` is stdin."""
+
+    def __init__(self) -> None:
+        self._stdin_used = False
+
+    def text(self, file: str) -> str:
+        data = self._bytes(file)
+        if (encoding := text.encoding_of(data)) is None:
+            raise LevError(f"{file} is binary, not text")
+        return text.decode(data, encoding)
+
+    def unicode(self, file: str) -> str:
+        return text.decode_unicode(self._bytes(file), file)
+
+    def json(self, file: str) -> Any:
+        try:
+            return json.loads(self.unicode(file))
+        except json.JSONDecodeError as error:
+            raise LevError(
+                f"not valid JSON: {error.msg}", None, Location(file, error.lineno, error.colno)
+            ) from None
+        except (ValueError, RecursionError):
+            raise LevError("a value is too large or too deeply nested", None, Location(file)) from None
+
+    def _bytes(self, file: str) -> bytes:
+        if file == "-" and self._stdin_used:
+            raise UsageError("stdin can be read only once", "give `-` to one option")
+        self._stdin_used |= file == "-"
+        data = bytearray()
+        try:
+            with open(sys.stdin.fileno() if file == "-" else file, "rb", closefd=file != "-") as stream:
+                too_large = stream.seekable() and os.fstat(stream.fileno()).st_size > _SIZE_LIMIT
+                while not too_large and (chunk := stream.read(1 << 20)):
+                    data += chunk
+                    too_large = len(data) > _SIZE_LIMIT
+        except OSError as error:
+            raise UsageError(f"cannot read {file}: {str(error.strerror).lower()}") from None
+        if too_large:
+            raise LevError(f"{file} is larger than the limit of 256 MiB")
+        return bytes(data)
+
+
+def collect_inputs(
+    params: dict[str, Any], named: list[tuple[str, str | None]], known: list[str], files: Files
+) -> dict[str, str]:
+    inputs: dict[str, str] = {}
+    for name, value in (*_from_flags(params, named, known, files), *_from_files(params, files)):
+        if name in inputs:
+            raise UsageError(f"the input `{name}` is given twice", "keep one of them")
+        inputs[name] = value
+    return inputs
+
+
+def _from_flags(
+    params: dict[str, Any], named: list[tuple[str, str | None]], known: list[str], files: Files
+) -> Iterator[tuple[str, str]]:
+    yield from ((TASK, value) for value in params["task"] or ())
+    yield from ((TASK, files.text(file)) for file in params["task_file"] or ())
+    for assignment in params["input"] or ():
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise UsageError(f"--input takes NAME=TEXT, not `{assignment}`")
+        yield name, value
+    for flag, given in named:
+        is_file = flag not in known and flag.removesuffix("-file") in known
+        options = [option.replace("_", "-") for option in params]
+        if flag not in known and not is_file:
+            meant = closest(flag, [*known, *(f"{name}-file" for name in known), *options])
+            inputs = f"the blueprint's inputs are {', '.join(f'--{name}' for name in known)}"
+            raise UsageError(
+                f"there is no option or input --{flag}",
+                f"did you mean --{meant}? {inputs}" if meant else inputs,
+            )
+        if given is None:
+            raise UsageError(f"--{flag} needs a value")
+        yield (flag.removesuffix("-file"), files.text(given)) if is_file else (flag, given)
+
+
+def _from_files(params: dict[str, Any], files: Files) -> Iterator[tuple[str, str]]:
+    if params["regions"] is not None:
+        mapping = files.json(params["regions"])
+        if not isinstance(mapping, dict):
+            raise UsageError(f"{params['regions']} must hold a JSON object", 'for example {"diff": "..."}')
+        yield from mapping.items()
+    if params["acp"] is not None:
+        yield from parse_markers(files.text(params["acp"])).items()
+
+
+def parse_markers(prompt: str) -> dict[str, str]:
+    """Text outside the blocks is the task. Blocks with one name are joined."""
+    parts = _MARKER.split(prompt)
+    blocks: dict[str, list[str]] = {}
+    for name, block in zip([None, *parts[1::2]], parts[::2], strict=True):
+        if name is not None or block.strip():
+            blocks.setdefault(TASK if name is None else name.strip(), []).append(block.strip())
+    return {name: "\n\n".join(filter(None, texts)) for name, texts in blocks.items()}

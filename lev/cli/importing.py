@@ -1,0 +1,5 @@
+"""`lev import`"""
+
+
+def import_blueprint() -> None:
+    raise NotImplementedError

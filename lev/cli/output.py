@@ -1,0 +1,78 @@
+"""Writing to stdout and stderr. Styles appear only on a terminal."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+# Pieces of text with their rich styles.
+Line = list[tuple[str, str]]
+SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
+_CHUNK = 1 << 20
+
+
+def result(text: str) -> None:
+    """Print what was asked for: byte for byte to a pipe, and with control characters tamed on a terminal."""
+    if sys.stdout.isatty():
+        from lev.text import harmless
+
+        text = harmless(text)
+    for start in range(0, len(text), _CHUNK):
+        sys.stdout.write(text[start : start + _CHUNK])
+    if text and not text.endswith("\n"):
+        sys.stdout.write("\n")
+    sys.stdout.flush()
+
+
+def json_result(data: object) -> None:
+    import json
+
+    import msgspec
+
+    result(json.dumps(msgspec.to_builtins(data), indent=2, ensure_ascii=sys.stdout.isatty()))
+
+
+def show(lines: Iterable[Line], stream: TextIO) -> None:
+    """Print lines that may quote a stranger's text."""
+    from lev.text import one_line
+
+    # CI runners obey `##[command]` anywhere in a line.
+    safe = ([(one_line(text).replace("##[", "##\\["), style) for text, style in line] for line in lines)
+    if stream.isatty():
+        from rich.text import Text
+
+        terminal = console(stream)
+        for line in safe:
+            terminal.print(Text.assemble(*line), soft_wrap=True)
+    else:
+        stream.write("".join("".join(text for text, _ in line) + "\n" for line in safe))
+    stream.flush()
+
+
+def tell(label: str, message: str) -> None:
+    show([[(f"{label}:", SEVERITY_STYLES.get(label, "dim")), (f" {message}", "")]], sys.stderr)
+
+
+def console(stream: TextIO) -> "Console":
+    from rich.console import Console
+
+    return Console(file=stream, markup=False, emoji=False, highlight=False)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def create(path: Path, text: str) -> None:
+    """Write a file that does not exist yet."""
+    from lev.model.errors import LevError
+
+    try:
+        with open(path, "x", encoding="utf-8", newline="\n") as file:
+            file.write(text)
+    except FileExistsError:
+        raise LevError(f"{path} already exists", "edit it, or move it away first") from None
+    tell("wrote", str(path))

@@ -1,0 +1,1 @@
+"""Results are values; these turn them into output."""

@@ -1,0 +1,182 @@
+"""Findings and errors, for people and for machines."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import lev
+from lev.cli import output
+from lev.cli.output import SEVERITY_STYLES, Line
+from lev.model.codes import CODES
+from lev.model.errors import BlueprintError, LevError
+from lev.model.findings import Finding, Location
+from lev.text import harmless, one_line
+
+_SNIPPET_WIDTH = 100
+_GUTTER = "bold blue"
+
+
+class Verdict(NamedTuple):
+    findings: list[Finding]
+    files: int
+    valid: bool
+
+
+def error_lines(error: LevError) -> Iterator[Line]:
+    if isinstance(error, BlueprintError):
+        for index, finding in enumerate(error.findings):
+            yield from ([[]] if index else [])
+            yield from _finding_lines(finding)
+    else:
+        yield from _diagnostic("error", "error", error.message, error.help, error.location)
+
+
+def _finding_lines(finding: Finding) -> Iterator[Line]:
+    title = f"{finding.severity}[{finding.code}]"
+    return _diagnostic(
+        finding.severity, title, finding.message, finding.help, finding.location, finding.related
+    )
+
+
+def _diagnostic(
+    severity: str,
+    title: str,
+    message: str,
+    help: str | None,
+    location: Location | None,
+    related: Location | None = None,
+) -> Iterator[Line]:
+    style = SEVERITY_STYLES[severity]
+    margin = " " * len(str(location.line if location else 0))
+    yield [(title, style), (f": {message}", "bold")]
+    if location:
+        yield [(f"{margin}--> ", _GUTTER), (str(location), "")]
+    if location and location.source:
+        yield [(f"{margin} |", _GUTTER)]
+        if related:
+            yield from _snippet(related, margin, "-", _GUTTER)
+        yield from _snippet(location, margin, "^", style)
+    if help:
+        yield [(f"{margin} = ", _GUTTER), ("help", "bold"), (f": {help}", "")]
+
+
+def _snippet(location: Location, margin: str, mark: str, style: str) -> Iterator[Line]:
+    column, source = location.column - 1, location.source
+    start = column - _SNIPPET_WIDTH // 2 if column > _SNIPPET_WIDTH - 20 else 0
+    end, stop = min(column + location.length, start + _SNIPPET_WIDTH), start + _SNIPPET_WIDTH
+    spans = (
+        "..." * bool(start) + source[start:column],
+        source[column:end],
+        source[end:stop] + "..." * (len(source) > stop),
+    )
+    before, marked, after = (harmless(span).replace("\t", "    ") for span in spans)
+    yield [(f"{location.line:>{len(margin)}} | ", _GUTTER), (before + marked + after, "")]
+    yield [(f"{margin} | ", _GUTTER), (" " * _width(before) + mark * max(1, _width(marked)), style)]
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _summary(verdict: Verdict) -> Line:
+    tally = Counter(finding.severity for finding in verdict.findings)
+    found = [
+        output.counted(tally[severity], severity)
+        for severity in ("error", "warning", "note")
+        if tally[severity]
+    ]
+    outcome = ("ok", "bold green") if verdict.valid else ("failed", "bold red")
+    return [
+        outcome,
+        (f": {', '.join(found) or 'no findings'} in {output.counted(verdict.files, 'blueprint')}", ""),
+    ]
+
+
+def _text(verdict: Verdict) -> None:
+    lines = (line for finding in verdict.findings for line in (*_finding_lines(finding), []))
+    output.show([*lines, _summary(verdict)], sys.stdout)
+
+
+def _json(verdict: Verdict) -> None:
+    fields = ("code", "severity", "file", "line", "column", "message", "help")
+    findings = [{name: getattr(finding, name) for name in fields} for finding in verdict.findings]
+    output.json_result({"valid": verdict.valid, "files": verdict.files, "findings": findings})
+
+
+def _github(verdict: Verdict) -> None:
+    def data(text: str) -> str:
+        return harmless(text).replace("%", "%25").replace("\n", "%0A").replace("##[", "##\\[")
+
+    def command(finding: Finding) -> str:
+        level = "notice" if finding.severity == "note" else finding.severity
+        file = data(_posix(finding.file)).replace(":", "%3A").replace(",", "%2C")
+        place = (
+            f"line={finding.line},col={finding.column},endColumn={finding.column + finding.location.length}"
+        )
+        message = data(f"{one_line(finding.message)}\nhelp: {one_line(finding.help)}")
+        return f"::{level} file={file},{place},title={finding.code}::{message}"
+
+    output.result("\n".join(map(command, verdict.findings)))
+    output.show([_summary(verdict)], sys.stderr)
+
+
+def _sarif(verdict: Verdict) -> None:
+    rules = [
+        {
+            "id": code,
+            "shortDescription": {"text": explanation.summary},
+            "fullDescription": {"text": explanation.detail},
+            "help": {"text": explanation.detail},
+            "defaultConfiguration": {"level": explanation.severity},
+        }
+        for code, explanation in CODES.items()
+    ]
+    results = [
+        {
+            "ruleId": finding.code,
+            "ruleIndex": list(CODES).index(finding.code),
+            "level": finding.severity,
+            # In a SARIF message, square brackets would make a link.
+            "message": {"text": f"{finding.message} ({finding.help})".replace("](", "] (")},
+            "locations": [_sarif_location(finding.location)],
+        }
+        for finding in verdict.findings
+    ]
+    driver = {"name": "lev", "version": lev.__version__, "rules": rules}
+    run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
+    output.json_result(
+        {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+    )
+
+
+def _sarif_location(location: Location) -> dict[str, Any]:
+    from urllib.parse import quote
+
+    file = _posix(location.file)
+    uri = Path(file).as_uri() if Path(file).is_absolute() else quote(file, errors="surrogateescape")
+    region = {
+        "startLine": location.line,
+        "startColumn": location.column,
+        "endColumn": location.column + location.length,
+    }
+    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
+
+
+def _posix(file: str) -> str:
+    """Code hosts match findings to files by their path in the checkout."""
+    path = Path(file)
+    return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
+
+
+REPORTERS: dict[str, Callable[[Verdict], None]] = {
+    "text": _text,
+    "json": _json,
+    "github": _github,
+    "sarif": _sarif,
+}

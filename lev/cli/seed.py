@@ -1,0 +1,55 @@
+"""`lev seed`"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from lev.cli import options, output
+
+
+def seed(
+    ctx: typer.Context,
+    blueprint: options.BlueprintName = None,
+    task: options.Task = None,
+    task_file: options.TaskFile = None,
+    input: options.Input = None,
+    regions: options.Regions = None,
+    acp: options.Acp = None,
+    format: Annotated[Literal["text", "json"], typer.Option(help="The output's format.")] = "text",
+    region: Annotated[str | None, typer.Option(metavar="NAME", help="Show only this region, whole.")] = None,
+    summary: Annotated[bool, typer.Option("--summary", help="Show only the table of budgets.")] = False,
+    full: Annotated[bool, typer.Option("--full", help="Do not fold long content on a terminal.")] = False,
+    workdir: options.Workdir = Path(),
+    stage: options.Stage = None,
+    model: options.Model = None,
+    window: options.Window = None,
+    trust: options.Trust = False,
+    no_seed_commands: options.NoSeedCommands = False,
+    strict: options.Strict = False,
+    verbose: options.Verbose = False,
+    help: options.Help = False,
+) -> None:
+    """Fill a blueprint's regions, and show them against their budgets."""
+    from msgspec import structs
+
+    from lev.cli.given import Files
+    from lev.cli.reporters import events
+    from lev.cli.reporters import regions as regions_view
+    from lev.cli.seeding import seeded
+    from lev.model.errors import UsageError
+    from lev.model.findings import suggest
+
+    with seeded(ctx, Files()) as context:
+        report = context.report()
+    if region is not None:
+        by_name = {each.name: each for each in report.regions}
+        if region not in by_name:
+            raise UsageError(f"there is no region `{region}`", suggest(region, by_name))
+        report = structs.replace(report, regions=(by_name[region],), instructions="")
+    if format == "json":
+        output.json_result({**structs.asdict(report), "events": context.events})
+    else:
+        regions_view.show(report, summary=summary, full=full or region is not None, verbose=verbose)
+    events.show(context.events, verbose)
+    events.enforce(context.events, strict)

@@ -1,0 +1,74 @@
+"""From the options that `seed` and `render` share to a context."""
+
+import contextlib
+from collections.abc import Iterator
+from functools import partial
+
+import typer
+
+from lev.blueprint.load import load
+from lev.cli import output
+from lev.cli.discovery import find_blueprint
+from lev.cli.given import Files, collect_inputs
+from lev.cli.inputs import NAMED
+from lev.cli.terminal import ProgressLine, confirm_trust
+from lev.context import Context
+from lev.model.errors import LevError
+from lev.model.seeds import CallerInput
+from lev.run import seed
+
+
+@contextlib.contextmanager
+def seeded(ctx: typer.Context, files: Files) -> Iterator[Context]:
+    params = ctx.params
+    if params["help"]:
+        output.result(_help(ctx))
+        raise typer.Exit
+    path = find_blueprint(params["blueprint"])
+    blueprint = load(path)
+    inputs = collect_inputs(params, ctx.meta[NAMED], blueprint.inputs, files)
+    with contextlib.closing(ProgressLine()) as progress:
+
+        def confirm(requests: list[str]) -> bool:
+            progress.close()
+            return confirm_trust(str(path), requests)
+
+        context = seed(
+            blueprint,
+            regions=inputs,
+            workdir=params["workdir"],
+            stage=params["stage"],
+            model=params["model"],
+            window=params["window"],
+            trust=params["trust"],
+            no_seed_commands=params["no_seed_commands"],
+            verbose=params["verbose"] and partial(output.tell, "print"),
+            summarizer=params.get("summarizer"),
+            confirm=confirm,
+            progress=progress.update,
+            keep_events=None,
+        )
+    with context:
+        yield context
+
+
+def _help(ctx: typer.Context) -> str:
+    try:
+        path = find_blueprint(ctx.params["blueprint"])
+        blueprint = load(path)
+    except LevError:
+        if ctx.params["blueprint"]:
+            raise
+        return ctx.get_help()
+    taken = {flag for param in ctx.command.params for flag in param.opts} - {"--task"}
+    rows = []
+    for name, region in blueprint.regions_with_task().items():
+        if isinstance(seed := region.seed, CallerInput):
+            flag = f"--{seed.name}"
+            usage = f"--input {seed.name}=TEXT" if flag in taken else f"{flag} TEXT, {flag}-file FILE"
+            about = " ".join((region.description or f"Fills the region `{name}`.").split())
+            rows.append((usage, about + "  [required]" * region.required))
+    width = max(len(usage) for usage, _ in rows)
+    return "\n".join(
+        [ctx.get_help(), "", f"Inputs of {path}:", *(f"  {usage:{width}}  {about}" for usage, about in rows)]
+    )

@@ -1,0 +1,66 @@
+"""`lev validate`"""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from lev.cli import options
+
+if TYPE_CHECKING:
+    from lev.model.findings import Finding
+
+_FILES_PER_PROCESS = 50
+
+
+def validate(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[PATH]...",
+            help="Files or folders. By default lev.yaml, *.lev.yaml and blueprints/.",
+            readable=False,
+        ),
+    ] = None,
+    format: Annotated[
+        Literal["text", "json", "github", "sarif"], typer.Option(help="The report's format.")
+    ] = "text",
+    strict: options.Strict = False,
+    workdir: options.Workdir = Path(),
+) -> None:
+    """Check blueprints and their scripts. No command, tool or server runs."""
+    from lev.cli.discovery import find_all
+    from lev.cli.reporters.findings import REPORTERS, Verdict
+    from lev.model.errors import UsageError
+
+    if not os.path.isdir(workdir):
+        raise UsageError(f"the workdir `{workdir}` is not a folder")
+    files = find_all(paths or [])
+    findings = _findings(files, workdir)
+    failing = ("error", "warning") if strict else ("error",)
+    verdict = Verdict(findings, len(files), not any(finding.severity in failing for finding in findings))
+    REPORTERS[format](verdict)
+    raise typer.Exit(0 if verdict.valid else 1)
+
+
+def _findings(files: list[Path], workdir: Path) -> "list[Finding]":
+    from lev.blueprint.load import in_order
+    from lev.blueprint.validate import validate
+
+    processes = min(os.cpu_count() or 1, 8, len(files) // _FILES_PER_PROCESS)
+    # Only a forked process starts with everything imported, and only Linux forks safely.
+    if processes < 2 or sys.platform != "linux":
+        return validate(*files, workdir=workdir)
+    import multiprocessing
+    import signal
+    from functools import partial
+
+    with multiprocessing.get_context("fork").Pool(
+        processes, signal.signal, (signal.SIGINT, signal.SIG_IGN)
+    ) as pool:
+        batches = pool.starmap(
+            partial(validate, workdir=workdir), (files[start::processes] for start in range(processes))
+        )
+    return in_order(finding for batch in batches for finding in batch)

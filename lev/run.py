@@ -1,0 +1,131 @@
+"""`lev.seed`: from a blueprint and the caller's options to a context."""
+
+import os
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+
+from lev.blueprint.config import load_config
+from lev.blueprint.load import LoadedBlueprint, load, raise_errors
+from lev.blueprint.rules import scripts
+from lev.blueprint.rules.workdir import confinement
+from lev.context import Context
+from lev.host.paths import Roots, workdir_root
+from lev.host.trust import Confirm, Trust
+from lev.model.errors import LevError, UsageError
+from lev.model.findings import closest, listing, suggest
+from lev.model.seeds import TASK
+from lev.setting import Progress, Setting
+from lev.text import well_formed
+from lev.tokens import Counter
+from lev.window.window import Summarizer
+
+if TYPE_CHECKING:
+    from lev.tools.gate import Approve
+
+
+def seed(
+    blueprint: LoadedBlueprint | str | os.PathLike[str],
+    task: str | None = None,
+    regions: Mapping[str, str] | None = None,
+    *,
+    workdir: str | os.PathLike[str] = ".",
+    stage: str | None = None,
+    model: str | None = None,
+    window: int | None = None,
+    trust: bool = False,
+    no_seed_commands: bool = False,
+    strict: bool = False,
+    verbose: bool | Callable[[str], None] = False,
+    summarizer: Summarizer | str | None = None,
+    approve: "Approve | None" = None,
+    confirm: Confirm | None = None,
+    progress: Progress | None = None,
+    keep_events: int | None = 1000,
+) -> Context:
+    """Run a blueprint's seeds. `regions` maps the names of its inputs to their values."""
+    loaded = blueprint if isinstance(blueprint, LoadedBlueprint) else load(blueprint)
+    inputs = _checked_inputs(loaded, task, regions or {})
+    if stage is not None and stage not in loaded.stages:
+        raise UsageError(f"there is no stage `{stage}`", suggest(stage, loaded.stages))
+    if not os.path.isdir(workdir):
+        raise UsageError(f"the workdir `{workdir}` is not a folder")
+    subject = loaded.subject
+    roots = Roots(workdir_root(workdir), subject.folder)
+    seed_scripts: dict[str, Any] = {}
+    outside = (
+        found for name, of in loaded.regions.items() for found in confinement(subject, roots, name, of.seed)
+    )
+    raise_errors([*outside, *scripts.seed_scripts(subject, roots, seed_scripts)])
+    tool_sources = {name: script.source for name, script in subject.tool_scripts.items()}
+    adapted = _adapted(loaded, model, window, has_task=bool(inputs.get(TASK, "").strip()))
+    setting = Setting(
+        blueprint=adapted,
+        config=load_config(),
+        roots=roots,
+        trust=Trust(loaded, subject.path, roots.workdir.path, tool_sources, trust),
+        inputs=inputs,
+        seed_scripts=seed_scripts,
+        seed_commands=not no_seed_commands,
+        lua_services=_lua_services(adapted, verbose),
+        progress=progress or (lambda *_: None),
+    )
+    if isinstance(summarizer, str):
+        from lev.host.summarizer import command_summarizer
+
+        summarizer = command_summarizer(summarizer, setting.timeout)
+    context = Context(setting, summarizer, approve, confirm, keep_events)
+    if stage not in (None, context.stage):
+        context.enter_stage(str(stage))
+    if strict and (warnings := [event for event in context.events if event.severity == "warning"]):
+        context.close()
+        raise LevError("\n".join(f"{warning.region}: {warning.message}" for warning in warnings))
+    return context
+
+
+def _checked_inputs(
+    blueprint: LoadedBlueprint, task: str | None, regions: Mapping[str, str]
+) -> dict[str, str]:
+    if task is not None and TASK in regions:
+        raise UsageError("the task is given twice")
+    inputs = {**regions} if task is None else {**regions, TASK: task}
+    for name, value in inputs.items():
+        if name not in blueprint.inputs:
+            meant = closest(str(name), blueprint.inputs)
+            help = (
+                f"did you mean `{meant}`? " if meant else ""
+            ) + f"its inputs are {listing(blueprint.inputs)}"
+            raise UsageError(f"the blueprint takes no input `{name}`", help)
+        if not isinstance(value, str):
+            raise UsageError(f"the input `{name}` must be text")
+    return {name: well_formed(value) for name, value in inputs.items()}
+
+
+def _adapted(
+    blueprint: LoadedBlueprint, name: str | None, window: int | None, has_task: bool
+) -> LoadedBlueprint:
+    model = blueprint.model
+    model = replace(
+        model, name=well_formed(name or "") or model.name, window=model.window if window is None else window
+    )
+    if model.capacity < 1:
+        raise UsageError(
+            f"a window of {model.window:,} tokens leaves no room beside a reply of {model.reply_tokens:,}"
+        )
+    return replace(
+        blueprint, model=model, regions=blueprint.regions_with_task() if has_task else blueprint.regions
+    )
+
+
+def _lua_services(
+    blueprint: LoadedBlueprint, verbose: bool | Callable[[str], None]
+) -> dict[str, Callable[..., Any]]:
+    services: dict[str, Callable[..., Any]] = {
+        "count_tokens": Counter(blueprint.model.tokenizer, blueprint.model.scale).count
+    }
+    if verbose is True:
+        import logging
+
+        verbose = logging.getLogger("lev").info
+    return {**services, "print": verbose} if verbose else services

@@ -1,0 +1,142 @@
+"""Command seeds: whether one runs, where, and what it may see."""
+
+import os
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, partial
+
+from lev.host import process, sandbox
+from lev.host.trust import Confirm
+from lev.model.errors import LevError, SeedError
+from lev.model.events import event
+from lev.model.rights import Sandbox
+from lev.model.seeds import Command
+from lev.redaction import find_secrets, is_credential_name, redact
+from lev.seeds.material import Material, foreign_piece
+from lev.setting import Setting
+from lev.text import decode
+
+_SIDE_BY_SIDE = 8
+# These can hold credentials, and git refuses to run with only some of them.
+_GIT_SETTINGS = ("GIT_CONFIG_COUNT", "GIT_CONFIG_KEY_", "GIT_CONFIG_VALUE_", "GIT_CONFIG_PARAMETERS")
+
+
+class Commands:
+    def __init__(self, setting: Setting) -> None:
+        self._setting = setting
+        self._workdir = setting.roots.workdir.path
+        self._requested = setting.blueprint.requested_sandbox
+        self._ceiling = setting.config.sandbox
+
+    def ask_if_needed(self, confirm: Confirm) -> None:
+        """Ask for trust only where a yes would change what happens."""
+        if self._switched_off or self._setting.trust.given:
+            return
+        is_declared = self._requested or self._ceiling
+        if self._rights_withheld or not (is_declared or self._bubblewrap):
+            self._setting.trust.ask(confirm)
+
+    def start(self, seeds: Mapping[str, Command]) -> dict[str, Callable[[], Material]]:
+        """For each region, a call that gives its material or raises SeedError."""
+        runs: dict[str, Callable[[], Material]] = {
+            name: partial(self._run, name, seed) for name, seed in seeds.items()
+        }
+        if (
+            len(runs) < 2
+            or self._switched_off
+            or not self._rights
+            or self._rights.write
+            or not self._bubblewrap
+        ):
+            return runs
+        with ThreadPoolExecutor(_SIDE_BY_SIDE) as pool:
+            try:
+                futures = {name: pool.submit(run) for name, run in runs.items()}
+                pool.shutdown()
+            finally:
+                pool.shutdown(wait=False, cancel_futures=True)
+                process.interrupt(self)
+        return {name: future.result for name, future in futures.items()}
+
+    @property
+    def _switched_off(self) -> str | None:
+        setting = self._setting
+        switches = {
+            "--no-seed-commands": setting.seed_commands,
+            "`allow_seed_commands: false` in your config": setting.config.security.allow_seed_commands,
+            "`allow_seed_commands: false` in the blueprint": setting.blueprint.security.allow_seed_commands,
+        }
+        return next((switch for switch, allows in switches.items() if not allows), None)
+
+    @property
+    def _rights(self) -> Sandbox | None:
+        """The sandbox to run in, or None for the host."""
+        requested, ceiling = self._requested, self._ceiling
+        if requested and ceiling:
+            return Sandbox(requested.network and ceiling.network, requested.write and ceiling.write)
+        return ceiling or (requested if self._setting.trust.given else Sandbox())
+
+    @property
+    def _rights_withheld(self) -> bool:
+        return (
+            not self._ceiling and self._requested not in (None, Sandbox()) and not self._setting.trust.given
+        )
+
+    @cached_property
+    def _bubblewrap(self) -> str | None:
+        return sandbox.find_bubblewrap(self._workdir)
+
+    def _run(self, region: str, seed: Command) -> Material:
+        setting, rights = self._setting, self._rights
+        if switch := self._switched_off:
+            raise SeedError(f"commands are switched off by {switch}")
+        if rights and not self._bubblewrap:
+            lift = (
+                "remove `sandbox`"
+                if self._requested or self._ceiling
+                else "read the command and pass --trust"
+            )
+            raise SeedError("no sandbox is available to run the command in", f"install bubblewrap, or {lift}")
+        setting.progress(f"running the command for {region}", 0, 0)
+        try:
+            line: str | list[str] = seed.command
+            if rights and self._bubblewrap:
+                line = [*sandbox.sandbox_prefix(self._bubblewrap, rights, self._workdir), seed.command]
+            outcome = process.run(line, self._workdir, self._environment(), setting.timeout, owner=self)
+        except LevError as error:
+            raise SeedError(error.message, error.help) from None
+        text, name = decode(outcome.output, "utf-8-sig"), redact(seed.command.strip())[0]
+        if outcome.stopped == "time":
+            help = "`security.command_timeout` in your config raises the limit"
+            raise SeedError(f"`{name}` timed out after {setting.timeout:g} s", help)
+        if outcome.exit_code not in seed.ok_exit and not outcome.stopped:
+            said = " | ".join(redact(text)[0].strip().splitlines()[-3:])[-400:]
+            message = f"`{name}` exited with {outcome.exit_code}" + (f": {said}" if said else "")
+            raise SeedError(message, self._failure_help(rights, outcome.exit_code))
+        material = Material(
+            region, [foreign_piece(name, text, setting.masks(region), not outcome.stopped, False)]
+        )
+        if self._rights_withheld:
+            message = "the sandbox stays read-only and offline; `network` and `write` need --trust"
+            material.events.append(event("needs-trust", region, message))
+        return material
+
+    def _failure_help(self, rights: Sandbox | None, exit_code: int) -> str:
+        accept = f"if {exit_code} is fine, add it to `ok_exit`"
+        if rights is None:
+            return accept
+        lift = "--trust runs it on the host"
+        if self._ceiling:
+            lift = "`sandbox` in your config sets its rights"
+        elif self._requested:
+            lift = "`network` and `write` under `sandbox` widen it, with --trust"
+        return f"it was sandboxed: {lift}; {accept}"
+
+    def _environment(self) -> dict[str, str]:
+        allowed = self._setting.config.security.allow_env_vars
+        return {
+            name: value
+            for name, value in os.environ.items()
+            if name in allowed
+            or not (is_credential_name(name) or find_secrets(value) or name.startswith(_GIT_SETTINGS))
+        }

@@ -1,0 +1,122 @@
+"""Planting gathered material in a window."""
+
+from collections.abc import Mapping
+
+from lev.model.errors import BudgetError
+from lev.model.events import Source, event
+from lev.seeds.gather import required_error
+from lev.seeds.material import Material
+from lev.seeds.packing import Packing, Scale
+from lev.setting import Setting
+from lev.window import assembly, shares, writes
+from lev.window.room import make_room
+from lev.window.store import Change, Store
+from lev.window.window import Window
+
+_MOST_REFITS = 6
+
+
+class Filling:
+    def __init__(self, window: Window, setting: Setting) -> None:
+        self.window = window
+        self.sources: dict[str, list[Source]] = {}
+        self._setting = setting
+
+    def plainly_fits(self, materials: Mapping[str, Material]) -> bool:
+        """Whether everything would go in whole, in any stage, with no script or entry limit to ask."""
+        window = self.window
+        regions = window.blueprint.regions
+        if any(region.script or (region.seed and region.most_entries) for region in regions.values()):
+            return False
+        if sum(material.size for material in materials.values()) > window.capacity:
+            return False
+        needs = {
+            name: Scale(window, window.stores[name]).need(material) for name, material in materials.items()
+        }
+        shares.share_out(window, needs)
+        unbudgeted = sum(need for name, need in needs.items() if regions[name].budget is None)
+        fits = all(need <= window.stores[name].budget for name, need in needs.items())
+        return fits and unbudgeted + len(regions) <= shares.unclaimed(window, needs)
+
+    def fill(self, materials: Mapping[str, Material]) -> None:
+        window = self.window
+        scales = {name: Scale(window, window.stores[name]) for name in materials}
+        needs = {
+            name: scale.need(materials[name], scale.store.budget or window.capacity)
+            for name, scale in scales.items()
+        }
+        shares.share_out(window, needs)
+        globs = [name for name in materials if materials[name].matches]
+        globs.sort(key=lambda name: min(needs[name], window.stores[name].budget))
+        planted: dict[str, dict[str, int]] = {}
+        with window.change() as change:
+            for name in (name for name in materials if name not in globs):
+                planted[name] = self._plant(change, scales[name], materials[name], window.stores[name].budget)
+            for index, name in enumerate(globs, 1):
+                room = shares.room_for_glob(window, name, waiting=set(globs[index:]))
+                planted[name] = self._plant(change, scales[name], materials[name], room)
+            make_room(window, change)
+        for name, seqs in planted.items():
+            gone = {source for source, seq in seqs.items() if seq not in window.stores[name].entries}
+            self.sources[name] = [
+                Source(source.name, "omitted", reason="evicted") if source.name in gone else source
+                for source in self.sources[name]
+            ]
+
+    def refresh(self, material: Material) -> None:
+        """Replace the seed's own entries. A call that failed, or a result with no room, keeps the old one."""
+        window, store = self.window, self.window.stores[material.region]
+        old = [entry for piece in material.pieces if (entry := store.with_key(piece.name))]
+        room = store.budget - (store.entry_cost - assembly.cost_of(old))
+        try:
+            with window.change() as change:
+                planted = self._plant(change, Scale(window, store), material, room)
+                for stale in old:
+                    if stale.key not in planted and stale.seq in store.entries:
+                        change.evict(store, [stale], "its refresh was left out")
+                if store in window.visible(window.stage):
+                    make_room(window, change)
+        except BudgetError as error:
+            window.log.extend([event("seed-failed", store.name, f"not refreshed: {error.message}")])
+
+    def _plant(self, change: Change, scale: Scale, material: Material, room: int) -> dict[str, int]:
+        """Returns the seq of each piece that went in."""
+        store = scale.store
+        try:
+            packing = self._pack(scale, material, room)
+            for _ in range(_MOST_REFITS if store.region.script and store.region.cut != "never" else 0):
+                if (excess := self._rendering_excess(store, packing)) <= 0:
+                    break
+                used = assembly.cost_of(list(packing.entries.values()))
+                packing = self._pack(scale, material, used * store.budget // (store.budget + excess) - 1)
+            seqs = {name: writes.place(change, store, entry).seq for name, entry in packing.entries.items()}
+            change.events += [*material.events, *packing.events]
+            writes.limit_entries(change, store)
+        except BudgetError as error:
+            raise BudgetError(error.message, error.help, self._setting.locate_seed(store.name)) from None
+        if store.region.required and not store.entries:
+            raise required_error(self._setting, store.name)
+        listed = {item.name: item for item in material.items} | packing.sources
+        sources = [source for source in listed.values() if isinstance(source, Source)]
+        self.sources[store.name] = (
+            sorted(sources, key=lambda of: of.name) if material.matches is not None else sources
+        )
+        return seqs
+
+    def _pack(self, scale: Scale, material: Material, room: int) -> Packing:
+        if material.matches:
+            from lev.seeds.selection import pack_matches
+
+            return pack_matches(scale, material, material.matches, room)
+        packing = Packing(scale, room)
+        packing.pack_in_order(material, material.pieces)
+        return packing
+
+    def _rendering_excess(self, store: Store, packing: Packing) -> int:
+        """A script's headings count too, or a seed cut to the budget would be evicted whole."""
+        if not packing.entries:
+            return 0
+        with self.window.change(is_copy=True) as trial:
+            for entry in packing.entries.values():
+                writes.place(trial, store, entry)
+            return assembly.cost_of(assembly.rendered(self.window, trial.events, store)) - store.budget

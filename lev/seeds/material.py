@@ -1,0 +1,74 @@
+"""What a seed yields, before it is fitted to a budget."""
+
+import re
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from lev.model.events import Event, Source, event
+from lev.redaction import redact
+from lev.window.costs import entry_heading
+
+if TYPE_CHECKING:
+    from lev.seeds.glob import Matches
+
+
+class Piece(Struct, frozen=True):
+    """One file, input, script result, command output or tool result."""
+
+    name: str
+    text: str
+    titled: bool = False
+    fenced: bool = False
+    is_whole: bool = True
+    masked: tuple[str, ...] = ()
+
+    def framed(self, text: str) -> str:
+        """`text` as this piece's entry: under its name, in a fence that it cannot close."""
+        if not self.fenced:
+            return text
+        runs = re.findall("```+", text) if "```" in text else ()
+        fence = "`" * (max(map(len, runs), default=2) + 1)
+        heading = entry_heading(self.name) if self.titled else ""
+        line_end = "" if not text or text.endswith("\n") else "\n"
+        return f"{heading}{fence}\n{text}{line_end}{fence}"
+
+
+def foreign_piece(name: str, text: str, mask: bool, is_whole: bool = True, titled: bool = True) -> Piece:
+    """Text from a file, a command or a tool."""
+    text, masked = redact(text) if mask else (text, [])
+    return Piece(name, text, titled, True, is_whole, tuple(masked))
+
+
+@dataclass
+class Material:
+    """`items` holds the pieces in order, and a Source for each one that is missing."""
+
+    region: str
+    items: list[Piece | Source] = field(default_factory=list)
+    matches: "Matches | None" = None
+    events: list[Event] = field(default_factory=list)
+
+    @property
+    def pieces(self) -> list[Piece]:
+        return [item for item in self.items if isinstance(item, Piece)]
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.matches and not any(piece.text.strip() for piece in self.pieces)
+
+    @property
+    def size(self) -> int:
+        return self.matches.size if self.matches else sum(len(piece.text) for piece in self.pieces)
+
+    def skip(self, name: str, code: str, reason: str) -> None:
+        self.items.append(Source(name, "omitted", reason=reason))
+        self.events.append(event(code, self.region, f"{name}: {reason}"))
+
+
+def distinct(name: str, taken: set[str]) -> str:
+    """`name`, numbered if it is taken: it becomes an entry's key."""
+    numbered = (name if number == 1 else f"{name} ({number})" for number in range(1, len(taken) + 2))
+    taken.add(free := next(candidate for candidate in numbered if candidate not in taken))
+    return free

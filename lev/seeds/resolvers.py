@@ -1,0 +1,79 @@
+"""The seeds that need no process: inputs, literals, Lua, files and tool calls."""
+
+import json
+import os
+from typing import TYPE_CHECKING
+
+from lev.host import paths
+from lev.model.errors import ScriptError, SeedError, ToolError
+from lev.model.events import Source
+from lev.model.seeds import CallerInput, Files, Literal, Lua, Tools
+from lev.seeds.material import Material, Piece, distinct, foreign_piece
+from lev.setting import Setting
+from lev.text import well_formed
+from lev.tokens import LONGEST_TOKEN_BYTES
+
+if TYPE_CHECKING:
+    from lev.tools.gate import Gate
+
+
+def from_caller(region: str, seed: CallerInput, setting: Setting) -> Material:
+    name, text = f"--{seed.name}", setting.inputs.get(seed.name, "")
+    return Material(
+        region, [Piece(name, text) if text.strip() else Source(name, "omitted", reason="not given")]
+    )
+
+
+def from_literal(region: str, seed: Literal) -> Material:
+    return Material(region, [Piece("literal", seed.text)])
+
+
+def from_lua(region: str, seed: Lua, setting: Setting) -> Material:
+    script = setting.seed_scripts.get(region)
+    if script is None:
+        raise SeedError(f"the script `{seed.script}` is not in the workdir")
+    variables = {"input": {"task": setting.task, "regions": dict(sorted(setting.inputs.items()))}}
+    try:
+        return Material(region, [Piece(seed.script, script.evaluate_text(variables, setting.lua_services))])
+    except ScriptError as error:
+        raise SeedError(error.message, error.help, error.location) from error
+
+
+def from_files(region: str, seed: Files, setting: Setting) -> Material:
+    declared, model = setting.blueprint.regions[region], setting.blueprint.model
+    budget = min(declared.fixed_budget(model.window) or model.window, model.window)
+    reach = int(LONGEST_TOKEN_BYTES * budget / model.scale)
+    material, names = Material(region), set[str]()
+    for root, relative in dict.fromkeys(
+        (root, os.path.normpath(path)) for root, path in map(setting.roots.split, seed.paths)
+    ):
+        name = distinct(relative.replace(os.sep, "/"), names)
+        try:
+            text, is_whole = paths.read_named(root, relative, reach, setting.trust.given)
+        except paths.Skipped as error:
+            if declared.required:
+                raise SeedError(f"{name}: {error.message}", f"paths are relative to {root.label}") from None
+            material.skip(name, error.code, error.message)
+        else:
+            material.items.append(foreign_piece(name, text, setting.masks(region), is_whole))
+    return material
+
+
+def from_tools(
+    region: str, seed: Tools, setting: Setting, gate: "Gate", stage: str | None, strict: bool
+) -> Material:
+    """A failed call is skipped, unless `strict`."""
+    material, names = Material(region), set[str]()
+    for call in seed.calls:
+        arguments = json.dumps(call.args, ensure_ascii=False) if call.args else ""
+        name = distinct(well_formed(f"{call.name} {arguments}".strip()), names)
+        setting.progress(f"calling {call.name}", 0, 0)
+        try:
+            result = gate.call(call.name, call.args, stage)
+        except ToolError as error:
+            if strict:
+                raise SeedError(f"{call.name}: {error.message}", error.help, error.location) from error
+            material.skip(name, "seed-failed", str(error))
+        else:
+            material.items.append(foreign_piece(name, result.text, setting.masks(region), result.is_whole))
+    return material

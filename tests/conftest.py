@@ -1,0 +1,36 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.project import Project
+
+settings.register_profile(
+    "lev", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("lev")
+
+
+@pytest.fixture(autouse=True)
+def private_user(tmp_path_factory, monkeypatch):
+    """Keeps every test away from the real user's config, approvals and git settings."""
+    user = tmp_path_factory.mktemp("user")
+    for name in list(os.environ):
+        if name.startswith(("LEV_", "GIT_")):
+            monkeypatch.delenv(name)
+    (user / "config.yaml").touch()
+    monkeypatch.setenv("LEV_CONFIG", str(user / "config.yaml"))
+    monkeypatch.setenv("LEV_DEBUG", "1")
+    monkeypatch.setenv("XDG_STATE_HOME", str(user / "state"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(user / "config"))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    return user
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch, private_user):
+    """An empty folder that is the current directory."""
+    folder = tmp_path / "project"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    return Project(folder, private_user / "config.yaml")
