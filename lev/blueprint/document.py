@@ -81,11 +81,7 @@ class Document:
         key, value = self.find(path)
         if value is None:
             return self.at(0, 0)
-        # A block or an empty value has no text of its own to point at.
-        has_text = (
-            value.start_mark.line == value.end_mark.line and value.start_mark.column < value.end_mark.column
-        )
-        on_own_line = (
-            key is not None and key.start_mark.line != value.start_mark.line and not hasattr(value, "value")
-        )
-        return self.at_event(key if key is not None and (at_key or on_own_line or not has_text) else value)
+        start, end = value.start_mark, value.end_mark
+        # A value that is empty or spans lines is best shown by its key.
+        is_one_span = start.line == end.line and start.column < end.column
+        return self.at_event(key if key is not None and (at_key or not is_one_span) else value)

@@ -18,6 +18,7 @@ from lev.text import well_formed
 
 _RULES = (
     structure.region_references,
+    structure.ranking_inputs,
     structure.history_sources,
     structure.entry_stage,
     structure.sizes,

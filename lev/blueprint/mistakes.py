@@ -12,7 +12,7 @@ from lev.blueprint.schema import Schema
 from lev.model.findings import Code, Finding, closest, listing
 from lev.model.region import KINDS_OF_KEY
 from lev.model.seeds import SEED_KEYS
-from lev.model.values import NAME_PATTERN, PERCENT_PATTERN, KeyPath
+from lev.model.values import PERCENT_PATTERN, KeyPath
 from lev.redaction import redact
 
 _TYPE_NAMES = {
@@ -113,14 +113,17 @@ class _Explainer:
                 f"unknown key `{_short(key)}` in {_subject(path)}",
                 self._key_fix(key, path, allowed),
             )
-            key_event, value_event = self._document.find((*path, key))
-            if value[key] is None and not meant and _has_no_colon(key_event, value_event):
+            if (
+                value[key] is None
+                and _has_no_colon(self._document, (*path, key))
+                and key != next(iter(value))
+            ):
                 if split_by_comma:
                     yield Mistake((*path, key), None)
                     continue
                 split_by_comma = True
                 message = f"`{_short(key)}` is read as a key, because a comma inside braces ends a value"
-                help = "quote the value, commas included" if ":" not in key else "put a space after the `:`"
+                meant, help = None, "quote the value, commas included"
             mistake = self._mistake("unknown-key", (*path, key), message, help, at_key=True)
             yield mistake._replace(meant=(*path, meant) if meant else ())
 
@@ -133,6 +136,8 @@ class _Explainer:
                 return None, "it is a key of the region: move it out of `seed`"
             if owner.get("required", [""])[0] in SEED_KEYS:
                 return None, f"only a `{owner['required'][0]}` seed has it"
+        if ":" in key and (meant := closest(key.partition(":")[0], allowed)):
+            return meant, "put a space after the `:`"
         if key in _FOREIGN_KEYS:
             return _FOREIGN_KEYS[key]
         if path[:1] == ("regions",) and len(path) == 2 and key in SEED_KEYS:
@@ -170,19 +175,21 @@ class _Explainer:
 
     def _expected(self, schema: Schema) -> str:
         schema = self._resolve(schema)
+        if _is_amount(schema):
+            return "a number of tokens or a percentage up to 100%, above zero"
         if "anyOf" in schema:
             return " or ".join(dict.fromkeys(map(self._expected, schema["anyOf"])))
         if "enum" in schema:
             return f"one of {listing(schema['enum'])}"
-        if pattern := schema.get("pattern"):
-            return {NAME_PATTERN: "a name", PERCENT_PATTERN: "a percentage above 0% and up to 100%"}[pattern]
+        if "pattern" in schema:
+            return "a name"
         kind = schema.get("type", "string")
         name = _TYPE_NAMES[kind if isinstance(kind, str) else kind[0]]
         if "maximum" in schema:
             start = f"from {schema['minimum']:g} to" if "minimum" in schema else "above 0 and up to"
             return f"{name} {start} {schema['maximum']:,}"
         return (
-            f"{name} that is not empty"
+            f"{name} with something in it"
             if schema.keys() & {"minLength", "minItems", "minProperties"}
             else name
         )
@@ -196,7 +203,7 @@ class _Explainer:
 
 def _value_fix(path: KeyPath, value: Any, schema: Schema) -> str:
     text, wanted = value if isinstance(value, str) else "", schema.get("type")
-    is_amount = any(branch.get("pattern") == PERCENT_PATTERN for branch in schema.get("anyOf", ()))
+    is_amount = _is_amount(schema)
     if value is None:
         return "give it a value, or remove it"
     if path[2:] == ("seed",) and isinstance(value, str | list):
@@ -217,8 +224,13 @@ def _value_fix(path: KeyPath, value: Any, schema: Schema) -> str:
         return f"did you mean `{re.sub('[_,]', '', number[1])}{'000' if number[2] else ''}`, unquoted?"
     if is_amount:
         return "write tokens as `2000`, or a share as `10%`"
-    description = schema.get("description", "see `lev schema`").rstrip(".")
-    return str(description[0].lower() + description[1:])
+    if wanted == "object" and isinstance(value, list):
+        return "write `name: ...` on each line, without the `-`"
+    return "`lev schema` describes every key"
+
+
+def _is_amount(schema: Schema) -> bool:
+    return any(branch.get("pattern") == PERCENT_PATTERN for branch in schema.get("anyOf", ()))
 
 
 def _seed_fix(value: str | list[Any], region: str) -> str:
@@ -234,8 +246,9 @@ def _seed_fix(value: str | list[Any], region: str) -> str:
     return f"for text, write `seed: {{literal: {quoted}}}`"
 
 
-def _has_no_colon(key: Any, value: Any) -> bool:
-    return key is not None and bool(value.start_mark.index - key.end_mark.index < 1 or ":" in key.value)
+def _has_no_colon(document: Document, path: KeyPath) -> bool:
+    key, value = document.find(path)
+    return key is not None and ":" not in document.text[key.end_mark.index : value.end_mark.index + 1]
 
 
 def _subject(path: KeyPath) -> str:

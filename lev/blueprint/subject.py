@@ -10,6 +10,7 @@ from lev.host.paths import Root, blueprint_root
 from lev.model.blueprint import Blueprint
 from lev.model.findings import Code, Finding
 from lev.model.values import KeyPath
+from lev.redaction import redact
 
 if TYPE_CHECKING:
     from lev.lua.script import RegionScript, ToolScript
@@ -44,4 +45,4 @@ class Subject:
         return ((name, region.seed) for name, region in regions if isinstance(region.seed, kind))
 
     def finding(self, code: Code, path: KeyPath, message: str, help: str, at_key: bool = False) -> Finding:
-        return Finding(code, self.document.locate(path, at_key), message, help)
+        return Finding(code, self.document.locate(path, at_key), redact(message)[0], redact(help)[0])

@@ -112,6 +112,7 @@ class _Builder:
                 continue
             elif kind is events.MappingEndEvent or kind is events.SequenceEndEvent:
                 closed, top = stack.pop(), stack[-1]
+                closed.event.end_mark = event.end_mark
                 value, event = self._close(closed), closed.event
                 top.deepest = max(top.deepest, closed.deepest)
                 if event.anchor:
@@ -267,7 +268,7 @@ def _syntax_finding(error: Exception, document: Document) -> Finding:
         problem, help = f"a plain value inside brackets cannot hold `{here[0]}`", "quote the value"
     elif "flow" in context and "node" not in context:
         closer = "}" if "mapping" in context else "]"
-        location, problem = opened, f"this bracket is not closed before line {location.line}"
+        location, problem = opened, "this bracket is not closed"
         help = f"add the `{closer}` or a missing comma, or quote the value"
     elif "block" in context and "<block" in problem:
         problem = "this does not line up with the lines above, or follows a closed quote or bracket"

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from lev.lua.script import RegionScript, Script, compile_lua
+from lev.lua.script import WITHHELD, WITHHELD_HELP, RegionScript, Script, compile_lua
 from lev.model.findings import Finding, closest
 
 _UNDECLARED = re.compile(r"script:(\d+): variable '(\w+)' not declared")
-_WITHHELD = {"os", "io", "require", "load", "loadfile", "dofile", "debug", "package", "coroutine", "python"}
 _MOST_NAMES = 100
 
 
@@ -34,8 +33,8 @@ def undefined_globals(script: Script, provided: tuple[str, ...] = ()) -> Iterato
 
 
 def _fix(name: str, script: Script) -> str:
-    if name in _WITHHELD:
-        return "scripts have only `string`, `table`, `math`, `utf8` and `lev`"
+    if name in WITHHELD:
+        return WITHHELD_HELP
     words = {*_sandbox_names(), *re.findall(r"[A-Za-z_]\w*", script.source)} - {name}
     match = closest(name, sorted(words))
     return f"did you mean `{match}`?" if match else "define it, or declare it with `local`"

@@ -14,6 +14,8 @@ from lev.tokens import Counter
 
 SIZE_LIMIT = 1 << 20
 DEFAULT_SERVICES: Services = {"count_tokens": Counter().count}
+WITHHELD = ("os", "io", "require", "load", "loadfile", "dofile", "debug", "package", "coroutine", "python")
+WITHHELD_HELP = "scripts have only `string`, `table`, `math`, `utf8` and `lev`"
 _POSITION = re.compile(r"^(?:script|lev):(\d+): ")
 _LIMITS = {
     "instructions": (f"ran more than {worker.INSTRUCTIONS:,} instructions", "look for an endless loop"),
@@ -106,9 +108,9 @@ class Script:
             raise ScriptError(
                 "hook-result", f"{subject} returned what lev cannot use: {detail}", None, location
             )
-        raise ScriptError(
-            "hook-raised", f"{subject} raised: {_POSITION.sub('', detail)[:500]}", None, location
-        )
+        help = WITHHELD_HELP if any(f"global '{name}'" in detail for name in WITHHELD) else None
+        message = f"{subject} raised: {_POSITION.sub('', detail)[:500]}"
+        raise ScriptError("hook-raised", message, help, location)
 
     def _syntax_finding(self, problem: str) -> Finding:
         position, near = _POSITION.match(problem), re.search(r"near '(.+)'$", problem)

@@ -61,6 +61,7 @@ class Glob(_Seed, frozen=True, tag="glob"):
         name="glob"
     )
     exclude: Annotated[tuple[Text, ...], doc("Patterns or folders to leave out.")] = ()
+    rank_by: Annotated[tuple[Name, ...], doc("The inputs whose text decides which files are kept.")] = (TASK,)
 
     def __post_init__(self) -> None:
         super().__post_init__()

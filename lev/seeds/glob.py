@@ -29,7 +29,8 @@ class Candidate(NamedTuple):
 
 
 class Matches:
-    def __init__(self, material: Material, files: dict[str, _File], setting: Setting) -> None:
+    def __init__(self, material: Material, files: dict[str, _File], setting: Setting, query: str) -> None:
+        self._query = query
         self._material = material
         self._files = files
         self._setting = setting
@@ -61,7 +62,7 @@ class Matches:
     def best_first(self) -> list[Candidate]:
         if self._order is None:
             by_path = (Candidate(name, file.size, "by path order") for name, file in self._files.items())
-            self._order = self._ranked() if self._setting.task.strip() else list(by_path)
+            self._order = self._ranked() if self._query.strip() else list(by_path)
         return [candidate for candidate in self._order if candidate.name in self._files]
 
     def _ranked(self) -> list[Candidate]:
@@ -69,7 +70,7 @@ class Matches:
         from lev.seeds.ranking import Ranker
         from lev.seeds.ranking.reasons import NAMED
 
-        ranker = Ranker(self._setting.task)
+        ranker = Ranker(self._query)
         with ThreadPoolExecutor(1) as background:
             history = background.submit(recent_commits, self._setting.roots.workdir.path)
             for done, name in enumerate(list(self._files)):
@@ -111,7 +112,8 @@ def from_glob(region: str, seed: Glob, setting: Setting, selector: Selector) -> 
             material.skip(name, "outside-link", f"a link that leaves {root.label}")
         except paths.Skipped as error:
             material.skip(name, error.code, error.message)
-    material.matches = Matches(material, files, setting)
+    query = "\n".join(setting.inputs.get(name, "") for name in seed.rank_by)
+    material.matches = Matches(material, files, setting, query)
     return material
 
 

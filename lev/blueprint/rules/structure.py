@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lev.blueprint.subject import Subject
 from lev.model.findings import Finding, suggest
-from lev.model.seeds import TASK
+from lev.model.seeds import TASK, Glob
 
 
 def region_references(subject: Subject) -> Iterator[Finding]:
@@ -17,6 +17,20 @@ def region_references(subject: Subject) -> Iterator[Finding]:
                     yield subject.finding(
                         "unknown-region", path, f"there is no region `{name}`", suggest(name, names)
                     )
+
+
+def ranking_inputs(subject: Subject) -> Iterator[Finding]:
+    for region, seed in subject.seeds(Glob):
+        for index, name in enumerate(seed.rank_by):
+            if (
+                name != TASK
+                and name not in (inputs := subject.blueprint.inputs)
+                and subject.intact("regions")
+            ):
+                path = ("regions", region, "seed", "rank_by", index)
+                yield subject.finding(
+                    "invalid-value", path, f"there is no input `{name}`", suggest(name, inputs)
+                )
 
 
 def history_sources(subject: Subject) -> Iterator[Finding]:

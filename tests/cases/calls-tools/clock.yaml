@@ -1,0 +1,3 @@
+regions:
+  clock:
+    seed: {tools: [current_time]}

@@ -1,0 +1,5 @@
+regions:
+  notes:
+    budget: 100
+    kind: temporary
+    budget: 200

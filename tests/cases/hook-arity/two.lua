@@ -1,0 +1,7 @@
+function render(ctx)
+  return ""
+end
+
+function on_write(region, entry)
+  return true
+end

@@ -1,0 +1,5 @@
+regions:
+  notes:
+    kind: custom
+    script: two.lua
+    budget: 200

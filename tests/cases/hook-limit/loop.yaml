@@ -1,0 +1,5 @@
+regions:
+  notes:
+    kind: custom
+    script: loop.lua
+    budget: 200

@@ -1,0 +1,3 @@
+function on_write(ctx)
+  return true
+end

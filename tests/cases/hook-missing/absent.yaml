@@ -1,0 +1,5 @@
+regions:
+  notes:
+    kind: custom
+    script: absent.lua
+    budget: 200

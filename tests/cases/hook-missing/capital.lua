@@ -1,0 +1,3 @@
+function Render(ctx)
+  return ""
+end

@@ -1,0 +1,5 @@
+regions:
+  notes:
+    kind: custom
+    script: capital.lua
+    budget: 200

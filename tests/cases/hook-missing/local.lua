@@ -1,0 +1,3 @@
+local function render(ctx)
+  return ""
+end

@@ -1,0 +1,5 @@
+regions:
+  notes:
+    kind: custom
+    script: local.lua
+    budget: 200

@@ -1,0 +1,5 @@
+regions:
+  notes:
+    kind: custom
+    script: camel.lua
+    budget: 200

@@ -1,0 +1,5 @@
+regions:
+  notes:
+    kind: custom
+    script: key.lua
+    budget: 200

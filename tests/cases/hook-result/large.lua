@@ -1,0 +1,3 @@
+function render(ctx)
+  return string.rep("word ", 500)
+end

@@ -1,0 +1,5 @@
+regions:
+  notes:
+    kind: custom
+    script: large.lua
+    budget: 200

@@ -1,0 +1,5 @@
+regions:
+  notes:
+    kind: custom
+    script: shapes.lua
+    budget: 200

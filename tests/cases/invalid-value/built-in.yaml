@@ -1,0 +1,5 @@
+regions:
+  notes:
+tools:
+  read_file: {script: tool.lua}
+  count: {script: tool.lua, parameters: {type: map}}

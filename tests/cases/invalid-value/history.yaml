@@ -1,0 +1,3 @@
+regions:
+  chat: {kind: temporary}
+  past: {kind: compact_history, source_region: chat}

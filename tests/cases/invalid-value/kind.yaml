@@ -1,0 +1,4 @@
+regions:
+  conversation:
+    kind: sliding-window
+    max_items: 10

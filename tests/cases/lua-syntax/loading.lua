@@ -1,0 +1,5 @@
+local json = require("json")
+
+function render(ctx)
+  return ""
+end

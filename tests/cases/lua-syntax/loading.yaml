@@ -1,0 +1,5 @@
+regions:
+  notes:
+    kind: custom
+    script: loading.lua
+    budget: 200

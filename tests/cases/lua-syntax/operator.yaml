@@ -1,0 +1,5 @@
+regions:
+  notes:
+    kind: custom
+    script: operator.lua
+    budget: 200

@@ -1,0 +1,5 @@
+function render(ctx)
+  for _, entry in ipairs(ctx.entries) do
+    print(entry.content)
+  return ""
+end

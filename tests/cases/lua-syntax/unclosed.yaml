@@ -1,0 +1,5 @@
+regions:
+  notes:
+    kind: custom
+    script: unclosed.lua
+    budget: 200

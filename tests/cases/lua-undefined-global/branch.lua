@@ -1,0 +1,8 @@
+function render(ctx)
+  local entries = ctx.entries
+  calls = (calls or 0) + 1
+  if #entries > 1000 then
+    return entires[1].content .. os.date()
+  end
+  return tostrng(#entries)
+end

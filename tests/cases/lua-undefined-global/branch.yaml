@@ -1,0 +1,5 @@
+regions:
+  notes:
+    kind: custom
+    script: branch.lua
+    budget: 200

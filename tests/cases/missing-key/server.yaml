@@ -1,0 +1,4 @@
+regions:
+  notes:
+mcp_servers:
+  time: {args: [--local]}

@@ -1,0 +1,3 @@
+regions:
+  plan: {budget: 60%}
+  notes: {budget: 60%}

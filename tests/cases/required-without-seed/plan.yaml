@@ -1,0 +1,3 @@
+regions:
+  plan:
+    required: true

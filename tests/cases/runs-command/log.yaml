@@ -1,0 +1,3 @@
+regions:
+  history:
+    seed: {command: git log --oneline -20}

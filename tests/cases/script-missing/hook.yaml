@@ -1,0 +1,5 @@
+regions:
+  notes:
+    kind: custom
+    script: note.lua
+    budget: 200

@@ -1,0 +1,3 @@
+x-loop: &loop [*loop]
+regions:
+  notes:

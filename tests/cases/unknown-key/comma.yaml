@@ -1,0 +1,3 @@
+regions:
+  rules:
+    seed: {literal: Be brief, be kind, and cite lines}

@@ -1,0 +1,3 @@
+security: {allow_env_vars: [GITHUB_TOKEN]}
+regions:
+  notes:

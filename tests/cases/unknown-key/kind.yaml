@@ -1,0 +1,3 @@
+regions:
+  notes:
+    max_items: 10

@@ -1,0 +1,6 @@
+regions:
+  rules:
+    seed:
+      literal: Be brief.
+      exclude: [a]
+      budget: 100

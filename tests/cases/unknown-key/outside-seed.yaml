@@ -1,0 +1,4 @@
+regions:
+  source:
+    glob: "*.py"
+    required: true

@@ -1,0 +1,3 @@
+regions:
+  notes:
+    seed: {rhai: seed.rhai}

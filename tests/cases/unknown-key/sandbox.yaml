@@ -1,0 +1,6 @@
+regions:
+  notes:
+stages:
+  scan:
+  fix:
+    sandbox: {write: true}

@@ -1,0 +1,4 @@
+regions:
+  notes:
+    kind: custom
+    scrpt: notes.lua

@@ -1,0 +1,5 @@
+regions:
+  rules:
+    seed:
+      literal: Be brief.
+      command: cat RULES

@@ -1,0 +1,3 @@
+regions:
+  notes:
+    budgt: 100

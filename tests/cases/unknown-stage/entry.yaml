@@ -1,0 +1,6 @@
+entry_stage: scna
+regions:
+  notes:
+stages:
+  scan:
+  report:

@@ -1,0 +1,5 @@
+regions:
+  clock:
+    seed: {tools: [curent_time, time__now]}
+tool_permissions:
+  read-file: deny

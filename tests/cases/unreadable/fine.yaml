@@ -1,0 +1,2 @@
+regions:
+  notes:

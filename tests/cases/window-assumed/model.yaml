@@ -1,0 +1,3 @@
+model: {name: gpt-5.5}
+regions:
+  notes:

@@ -1,0 +1,3 @@
+x-small: &small {budget: 100}
+regions:
+  notes: *smal

@@ -1,0 +1,3 @@
+regions:
+  docs:
+    seed: {files: ["docs\guide.md"]}

@@ -1,0 +1,3 @@
+regions:
+  source:
+    seed: {glob: src/*.{py,md}}

@@ -1,0 +1,4 @@
+regions:
+  docs:
+    seed: {files: [a.md, b.md}
+    budget: 100

@@ -1,0 +1,4 @@
+regions:
+  rules:
+    seed:
+      literal: Note: be brief

@@ -1,0 +1,5 @@
+regions:
+  notes:
+---
+regions:
+  more:

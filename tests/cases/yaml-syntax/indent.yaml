@@ -1,0 +1,4 @@
+regions:
+  notes:
+      kind: pinned
+    budget: 100

@@ -1,0 +1,4 @@
+regions:
+  rules:
+    description: "Be brief
+    budget: 100

@@ -1,0 +1,4 @@
+regions:
+  source:
+    seed:
+      glob: **/*.py

@@ -1,0 +1,3 @@
+regions:
+  source:
+    description: !important

@@ -1,0 +1,63 @@
+import json
+import typing
+
+import pytest
+
+import lev
+from lev.model.blueprint import Model
+
+SEEDS = [
+    (lev.CallerInput("diff"), {"caller_input": "diff"}),
+    (lev.Literal(""), {"literal": ""}),
+    (lev.Files(["a", "b"]), {"files": ["a", "b"]}),
+    (lev.Glob(["*.py"], ["tests"]), {"glob": "*.py", "exclude": ["tests"]}),
+    (lev.Lua("seed.lua"), {"lua": "seed.lua"}),
+    (lev.Command("ls", [0, 1]), {"command": "ls", "ok_exit": [0, 1]}),
+    (
+        lev.Tools([lev.ToolCall("git_log"), lev.ToolCall("read_file", {"path": "a"})], "each_stage"),
+        {"tools": ["git_log", {"name": "read_file", "args": {"path": "a"}}], "refresh": "each_stage"},
+    ),
+]
+
+
+def test_the_union_is_these_seven():
+    assert set(typing.get_args(lev.RegionSeed)) == {type(seed) for seed, _ in SEEDS}
+
+
+@pytest.mark.parametrize(("seed", "data"), SEEDS)
+def test_a_seed_is_a_frozen_value_that_round_trips(seed, data):
+    assert seed.to_data() == data
+    again = lev.seed_from_data(json.loads(json.dumps(data)))
+    assert (again, hash(again)) == (seed, hash(seed))
+    with pytest.raises(AttributeError):
+        setattr(seed, seed.__struct_fields__[0], "other")
+
+
+@pytest.mark.parametrize("data", ["README.md", {}, {"literal": "a", "lua": "b"}, {"files": "a"}])
+def test_other_data_is_no_seed(data):
+    with pytest.raises(lev.LevError, match="not a seed"):
+        lev.seed_from_data(data)
+
+
+def test_defaults_that_come_from_names(project):
+    blueprint = lev.load(project.write("review.yml", "regions:\n  diff: {seed: caller_input}\n  task:\n"))
+    assert blueprint.name == "review"
+    assert [region.seed for region in blueprint.regions.values()] == [
+        lev.CallerInput("diff"),
+        lev.CallerInput("task"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("model", "reply", "scale", "estimated"),
+    [
+        (Model(), 4096, 1, False),
+        (Model("gpt-5.5", 1000), 250, 1, False),
+        (Model("gpt-4", tokenizer="cl100k_base"), 4096, 1, False),
+        (Model("gpt-4"), 4096, 1, True),
+        (Model("anthropic/Claude-sonnet-5", reply=9), 9, 1.25, True),
+        (Model("claude-sonnet-5", token_scale=1.0), 4096, 1, True),
+    ],
+)
+def test_model_defaults(model, reply, scale, estimated):
+    assert (model.reply_tokens, model.scale, model.counts_are_estimates) == (reply, scale, estimated)
