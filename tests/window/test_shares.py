@@ -1,0 +1,91 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import lev
+from lev.tokens import Counter
+from tests.project import Project, region
+
+MODEL = {"window": 1100, "reply": 86}
+# What the window leaves after the reply, and after 14 tokens for the turns that a provider's format may add.
+ROOM = 1000
+
+
+def budgets(project, regions, **rest):
+    context = project.seed({"model": MODEL, "regions": regions, **rest})
+    return {each.name: each.budget for each in context.report().regions}
+
+
+def words(count):
+    return {"literal": " word" * count}
+
+
+def test_a_percentage_has_a_floor_and_a_ceiling(project):
+    regions = {
+        "plain": {"budget": "10%"},
+        "floor": {"budget": "1%", "min_tokens": 50},
+        "ceiling": {"budget": "50%", "max_tokens": 60},
+    }
+    assert budgets(project, regions) == {"plain": 110, "floor": 50, "ceiling": 60}
+
+
+def test_the_rest_is_shared_evenly_after_content_empty_budgets_and_instructions(project):
+    regions = {"empty": {"budget": 200}, "seeded": {"budget": 500, "seed": words(96)}, "a": {}, "b": {}}
+    stages = {"short": {"instructions": "word"}, "long": {"instructions": " word" * 99}}
+    shares = budgets(project, regions, stages=stages)
+    assert shares["a"] == shares["b"] == (ROOM - 200 - 100 - 100) // 2
+
+
+def test_a_seed_that_needs_less_passes_the_rest_on(project):
+    assert budgets(project, {"small": {"seed": words(96)}, "rest": {}})["rest"] == ROOM - 100
+
+
+def test_with_nothing_left_each_gets_a_tenth(project):
+    assert budgets(project, {"all": {"budget": "100%"}, "a": {}})["a"] == 110
+
+
+def test_seeds_that_overflow_the_window_show_the_sum(project):
+    regions = {name: {"seed": words(596), "budget": 700} for name in "ab"}
+    with pytest.raises(lev.BudgetError, match=r"a 600 \+ b 600"):
+        project.seed({"model": MODEL, "regions": regions})
+
+
+def test_globs_shrink_for_the_task_and_for_the_fullest_stage(project):
+    for index in range(60):
+        project.write(f"{index}.txt", " word" * 20)
+    regions = {name: {"seed": {"glob": "*.txt"}, "budget": "90%"} for name in "ab"}
+    stages = {"first": {}, "second": {"instructions": " word" * 200}}
+    context = project.seed({"model": MODEL, "regions": regions, "stages": stages}, task=" word" * 300)
+    context.enter_stage("second")
+    assert ROOM - 60 < Counter().count(context.render()) <= ROOM
+    assert min(region(context, name).tokens for name in "ab") > 200
+
+
+TEXT = st.lists(st.sampled_from([*"a /`.)\n\n\t語😀", " word", "```", "\r\n"]), max_size=150).map("".join)
+REGION = st.fixed_dictionaries(
+    {
+        "seed": st.sampled_from([{"glob": "*.txt"}, {"files": ["0.txt", "1.txt", "2.txt"]}])
+        | st.builds(lambda text: {"literal": text}, TEXT),
+        "truncate": st.sampled_from(["end", "start", "middle"]),
+        "kind": st.sampled_from(["pinned", "temporary", "hashmap"]),
+    },
+    optional={"budget": st.integers(1, 300)},
+)
+
+
+@settings(max_examples=150)
+@given(st.lists(TEXT, min_size=3, max_size=3), st.lists(REGION, min_size=1, max_size=3), st.sampled_from([1, 1.25]))
+def test_seeds_keep_every_budget_and_report_every_loss(tmp_path_factory, files, regions, scale):
+    project = Project(tmp_path_factory.getbasetemp() / "shares")
+    for index, text in enumerate(files):
+        project.write(f"{index}.txt", text.encode())
+    model = {**MODEL, "token_scale": scale}
+    context = project.seed({"model": model, "regions": {f"r{index}": of for index, of in enumerate(regions)}})
+    by_bytes, report, counter = context.render(), context.report(), Counter(scale=scale)
+    assert context.render() == by_bytes
+    assert counter.count(by_bytes) <= report.window - report.reply
+    for each in report.regions:
+        assert counter.count(each.content) == each.tokens <= each.budget
+        lost = [source.name for source in each.sources if source.status != "included" and source.reason != "empty"]
+        told = " ".join(event.message for event in context.events if event.region == each.name)
+        assert all(name in told for name in lost)
