@@ -1,6 +1,5 @@
 # yaml-language-server: $schema=../schemas/blueprint.schema.json
-name: default
-description: Answer a question about this repository from its own files.
+description: Answer a question about a repository from its own files.
 
 regions:
   rules:
@@ -13,9 +12,10 @@ regions:
     budget: 5%
   source:
     seed:
-      glob: "**/*.{py,lua,md}"
-      exclude: [README.md, tests/cases]
-    budget: 20%
+      glob: "**/*.{md,rst,py,lua,js,jsx,ts,tsx,go,rs,c,h,cpp,cs,java,kt,rb,php,swift}"
+      exclude: [README.md, "**/vendor", "**/*.min.js"]
+    budget: 25%
   task:
     seed: caller_input
     description: The question.
+    budget: 10%
