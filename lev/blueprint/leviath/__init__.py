@@ -1,0 +1,1 @@
+"""Converting Leviath's `agent.leviath` to a lev blueprint."""

@@ -1,0 +1,34 @@
+"""Leviath knows each model's window and cuts any seed to fit. lev does neither unasked."""
+
+from msgspec.structs import replace
+
+from lev.blueprint.leviath.notes import Notes, Topic
+from lev.model.blueprint import Model
+from lev.model.entry import Entry
+from lev.model.region import Region
+from lev.model.seeds import CallerInput, Literal
+from lev.tokens import Counter, UpperBound
+from lev.window import costs
+
+
+def fitted(regions: dict[str, Region], model: Model, notes: Notes) -> dict[str, Region]:
+    """The regions, with leave to cut each literal that would otherwise be an error."""
+    notes.add(
+        Topic.DIFFERENT, f"the window is taken to be {model.window:,} tokens until you set `model.window`"
+    )
+    result = dict(regions)
+    for name, region in regions.items():
+        if isinstance(region.seed, CallerInput):
+            notes.add(Topic.DIFFERENT, "an input over its budget is refused unless you set `truncate`", name)
+        elif isinstance(region.seed, Literal) and not _fits(region.seed.text, name, region, model):
+            result[name] = replace(region, truncate="end")
+            notes.add(Topic.DIFFERENT, "a literal over its budget is cut only with `truncate`, now set", name)
+    return result
+
+
+def _fits(text: str, name: str, region: Region, model: Model) -> bool:
+    def size(counter: Counter) -> int:
+        return counter.count(costs.heading(name, region)) + costs.measured(Entry(text), counter).cost
+
+    budget = min(region.fixed_budget(model.window) or model.capacity, model.capacity)
+    return any(size(kind(model.tokenizer, model.scale)) <= budget for kind in (UpperBound, Counter))
