@@ -3,12 +3,14 @@
 import re
 from functools import cache
 
+from ahocorasick_rs import AhoCorasick, Implementation
+
 _WORD = "[A-Za-z0-9_-]"
 _KEY_HEADER = r"[A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----"
 _NOT_A_RULE = r"(?:(?!-----)[\s\S])"
 _PLACEHOLDER = r"(?i:pass(?:word|wd)?|pwd|secret|token|x+|\*+|\.+)@"
 
-# Each shape is (name, literal start, the rest). A literal start lets a plain search rule most text out.
+# Each shape is (name, literal start, the rest). One quick search finds all the starts.
 _SHAPES = (
     (
         "private key",
@@ -21,7 +23,7 @@ _SHAPES = (
     ("AWS access key", "ASIA", r"[A-Z0-9]{16}\b"),
     ("Google API key", "AIza", rf"{_WORD}{{35}}"),
     ("Google OAuth token", "ya29.", rf"{_WORD}{{30,}}"),
-    ("GitHub token", "gh", r"[pousr]_[A-Za-z0-9]{36,}"),
+    *(("GitHub token", f"gh{kind}_", r"[A-Za-z0-9]{36,}") for kind in "pousr"),
     ("GitHub token", "github_pat_", r"[A-Za-z0-9_]{40,}"),
     ("GitLab token", "glpat-", rf"{_WORD}{{20,}}"),
     ("Slack token", "xox", r"[abeprs]-[0-9][A-Za-z0-9-]{10,}"),
@@ -43,27 +45,23 @@ _IN_CONTEXT = (
 )
 
 
-@cache
-def _pattern(start: str, rest: str) -> re.Pattern[str]:
-    return re.compile(re.escape(start) + rest)
+_ALL = (*_SHAPES, *_IN_CONTEXT)
+_STARTS = AhoCorasick([start for _, start, _ in _ALL], implementation=Implementation.DFA)
+_compile = cache(re.compile)
 
 
 def find_secrets(text: str) -> list[tuple[int, int, str]]:
     """The start, end and name of each credential in `text`, in order and without overlap."""
-    found = []
-    for name, start, rest in (*_SHAPES, *_IN_CONTEXT):
-        if (first := text.find(start)) < 0:
+    found: list[tuple[int, int, str]] = []
+    # The search takes no lone surrogate. Each becomes one `?`, which keeps the positions.
+    searchable = text if text.isascii() else text.encode(errors="replace").decode()
+    for shape, start, after_start in _STARTS.find_matches_as_indexes(searchable):
+        name, _, rest = _ALL[shape]
+        if (found and start < found[-1][1]) or (shape < len(_SHAPES) and _continues_word(text, start)):
             continue
-        for match in _pattern(start, rest).finditer(text, first):
-            if match.lastindex or not _continues_word(text, match.start()):
-                found.append((*match.span(match.lastindex or 0), name))
-    apart: list[tuple[int, int, str]] = []
-    for begin, end, name in sorted(found):
-        if apart and begin < apart[-1][1]:
-            apart[-1] = (apart[-1][0], max(end, apart[-1][1]), apart[-1][2])
-        else:
-            apart.append((begin, end, name))
-    return apart
+        if match := _compile(rest).match(text, after_start):
+            found.append((*match.span(1), name) if match.lastindex else (start, match.end(), name))
+    return found
 
 
 def _continues_word(text: str, index: int) -> bool:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from lev.blueprint.config import load_config
 from lev.blueprint.load import LoadedBlueprint, load, raise_errors
 from lev.blueprint.rules import scripts
-from lev.blueprint.rules.workdir import confinement
+from lev.blueprint.rules.workdir import PathRules
 from lev.context import Context
 from lev.host.paths import Roots, workdir_root
 from lev.host.trust import Confirm, Trust
@@ -54,9 +54,7 @@ def seed(
     subject = loaded.subject
     roots = Roots(workdir_root(workdir), subject.folder)
     seed_scripts: dict[str, Any] = {}
-    outside = (
-        found for name, of in loaded.regions.items() for found in confinement(subject, roots, name, of.seed)
-    )
+    outside = PathRules(look_for_matches=False).findings(subject, roots)
     raise_errors([*outside, *scripts.seed_scripts(subject, roots, seed_scripts)])
     tool_sources = {name: script.source for name, script in subject.tool_scripts.items()}
     adapted = _adapted(loaded, model, window, has_task=bool(inputs.get(TASK, "").strip()))

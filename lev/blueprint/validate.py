@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from lev.blueprint.load import examine, in_order
-from lev.blueprint.rules import advice, scripts, tools, workdir
-from lev.blueprint.subject import Subject
-from lev.host.listing import Selector
+from lev.blueprint.rules import advice, scripts, tools
+from lev.blueprint.rules.workdir import PathRules
 from lev.host.paths import Root, Roots, workdir_root
 from lev.model.findings import Finding
 
@@ -19,12 +18,12 @@ _IGNORE = re.compile(r"(?:#|--)\s*lev:\s*ignore\[([\w\s,-]+)\]")
 
 def validate(*paths: str | os.PathLike[str], workdir: str | os.PathLike[str] = ".") -> list[Finding]:
     """All findings of all files, in order of place."""
-    root, selector = workdir_root(workdir), Selector()
-    findings = (finding for path in paths for finding in _findings(Path(path), root, selector))
+    root, path_rules = workdir_root(workdir), PathRules(look_for_matches=True)
+    findings = (finding for path in paths for finding in _findings(Path(path), root, path_rules))
     return in_order(finding for finding in findings if not _is_ignored(finding))
 
 
-def _findings(path: Path, root: Root, selector: Selector) -> Iterator[Finding]:
+def _findings(path: Path, root: Root, path_rules: PathRules) -> Iterator[Finding]:
     subject, findings = examine(path)
     yield from findings
     if subject is None:
@@ -32,19 +31,13 @@ def _findings(path: Path, root: Root, selector: Selector) -> Iterator[Finding]:
     roots = Roots(root, subject.folder)
     seed_scripts: dict[str, Any] = {}
     yield from scripts.seed_scripts(subject, roots, seed_scripts)
-    yield from _path_findings(subject, roots, selector)
+    yield from path_rules.findings(subject, roots)
     for rule in _RULES:
         yield from rule(subject)
     if subject.hooks or subject.tool_scripts or seed_scripts:
         from lev.blueprint.rules.trials import script_trials
 
         yield from script_trials(subject, seed_scripts.values())
-
-
-def _path_findings(subject: Subject, roots: Roots, selector: Selector) -> Iterator[Finding]:
-    for name, region in subject.blueprint.regions.items():
-        outside = list(workdir.confinement(subject, roots, name, region.seed))
-        yield from outside or workdir.matches(subject, roots, name, region.seed, selector)
 
 
 def _is_ignored(finding: Finding) -> bool:

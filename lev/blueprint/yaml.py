@@ -99,7 +99,8 @@ class _Builder:
             if kind is events.ScalarEvent:
                 nodes += 1
                 characters += len(event.value)
-                value = self._scalar(event)
+                is_key = top.key is None and type(top.value) is dict
+                value = event.value if is_key else self._scalar(event)
                 if event.anchor:
                     self._anchors[event.anchor] = _Anchored(value, 1, len(event.value), 0)
             elif kind is events.MappingStartEvent or kind is events.SequenceStartEvent:

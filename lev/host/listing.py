@@ -48,7 +48,8 @@ def split_pattern(pattern: str, roots: Roots) -> tuple[Root, str]:
     root, relative = roots.split(pattern.removeprefix("!"))
     segments = PurePosixPath(relative).parts
     fixed = next((index for index, part in enumerate(segments) if _WILDCARD.search(part)), len(segments))
-    root.resolve(relative if ".." in segments else str(PurePosixPath(*segments[:fixed])))
+    is_suspect = ".." in segments or os.path.isabs(relative)
+    root.resolve(relative if is_suspect else str(PurePosixPath(*segments[:fixed])))
     stars = [segments.count("**"), *(len(re.findall(r"\*+", part)) for part in re.split("[/,]", relative))]
     if max(stars) > _MOST_WILDCARDS:
         raise LevError(

@@ -42,9 +42,11 @@ class Root(NamedTuple):
         if "\0" in relative:
             raise PathOutsideError("a path cannot hold a NUL character", "remove it")
         resolved = Path(os.path.realpath(self.path / relative))
-        if os.path.isabs(relative) or not resolved.is_relative_to(self.path):
+        if not resolved.is_relative_to(self.path):
             fix = f"use a relative path that stays inside {self.label}, symbolic links included"
             raise PathOutsideError(f"`{relative}` is outside {self.label}", fix)
+        if os.path.isabs(relative):
+            raise PathOutsideError(f"`{relative}` is an absolute path", f"write it relative to {self.label}")
         return resolved
 
 

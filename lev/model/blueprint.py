@@ -55,6 +55,7 @@ class Model(Value, frozen=True):
 class Stage(Value, frozen=True):
     """A phase of the work, entered by the caller."""
 
+    description: Annotated[str, doc("What the stage is for. The model does not see it.")] = ""
     instructions: Annotated[str, doc("Added to the system prompt during this stage.")] = ""
     hide: Annotated[tuple[Name, ...], doc("Regions left out of requests. They keep their content.")] = ()
     clear: Annotated[tuple[Name, ...], doc("Regions emptied on entering the stage.")] = ()

@@ -1,5 +1,6 @@
 """The building blocks of the blueprint format."""
 
+from functools import lru_cache
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
@@ -24,6 +25,7 @@ def doc(description: str) -> Meta:
     return Meta(description=description)
 
 
+@lru_cache(maxsize=1024)
 def tokens_of(amount: int | str, whole: int) -> int:
     """A number of tokens, or a percentage of `whole`."""
     if isinstance(amount, int):

@@ -245,7 +245,7 @@ def test_seed_forms(region, seed, expected):
         ('{ rhai = "plan.rhai" }', None, Topic.RHAI_SEED, ": plan.rhai"),
         ('{ caller_input = "a" }', None, Topic.EMPTY_SEED, ""),
         ("{ files = [] }", None, Topic.EMPTY_SEED, ""),
-        ('{ glob = "/etc/*" }', None, Topic.SEED_PATH, ": `/etc` is outside the workdir"),
+        ('{ glob = "/etc/*" }', None, Topic.SEED_PATH, ": `/etc/*` is outside the workdir"),
         ('{ files = ["../a", "b"] }', {"files": ["b"]}, Topic.SEED_PATH, ": `../a` is outside the workdir"),
         (
             '{ tools = ["wiki__find", "system_info", { name = "list_dir", args = { path = 2020-01-01 } }] }',

@@ -33,8 +33,7 @@ SANDBOX: Known = _keys(
 )
 MODEL: Known = _keys(Topic.ROUTING, allow_user_default=bool, request_timeout_secs=int)
 STAGE: Known = (
-    _keys(Topic.LABELS, description=str)
-    | _keys(Topic.TRANSITIONS, transitions=dict, transition_prompt=str, allow_complete=bool)
+    _keys(Topic.TRANSITIONS, transitions=dict, transition_prompt=str, allow_complete=bool)
     | _keys(Topic.LIMITS, max_iterations=int, max_revisits=int, nudge=dict)
     | _keys(Topic.OUTPUT, require_output=bool)
     | _keys(Topic.SECURITY, security=dict, sandbox=dict)

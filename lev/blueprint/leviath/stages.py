@@ -19,6 +19,7 @@ def convert_stage(
     if mode != "autonomous":
         notes.add(Topic.OUTPUT if mode == "output" else Topic.MODES, f'mode = "{mode}"', table.name)
     stage = Stage(
+        description=table.text("description").strip(),
         instructions=_instructions(table, mode),
         hide=hide,
         tool_permissions=convert_permissions(table, inherited, notes),

@@ -1,7 +1,7 @@
 """What will not fit, and what a reader of the blueprint should know."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -12,8 +12,11 @@ from lev.model.findings import Finding, listing
 from lev.model.rights import HttpServer
 from lev.model.seeds import Command, Literal, Tools
 from lev.redaction import is_credential_name
-from lev.tokens import Counter, UpperBound
+from lev.tokens import Counter
 from lev.window import costs
+
+# For separators and rounding.
+_MARGIN = 10
 
 
 def over_budget(subject: Subject) -> Iterator[Finding]:
@@ -39,12 +42,12 @@ def over_budget(subject: Subject) -> Iterator[Finding]:
 
 
 def _size_above(limit: int, heading: str, text: str, model: Model) -> int | None:
-    kinds: tuple[Callable[..., Counter], ...] = (UpperBound, Counter)
-    for counter in (kind(model.tokenizer, model.scale) for kind in kinds):
-        size = counter.count(heading) + costs.measured(Entry(text), counter).cost
-        if size <= limit or not text:
-            return None
-    return size
+    # Most text fits at a token a byte, and then no vocabulary is loaded.
+    if not text or model.scale * len((heading + text).encode()) + _MARGIN <= limit:
+        return None
+    counter = Counter(model.tokenizer, model.scale)
+    size = counter.count(heading) + costs.measured(Entry(text), counter).cost
+    return size if size > limit else None
 
 
 def window_notes(subject: Subject) -> Iterator[Finding]:
