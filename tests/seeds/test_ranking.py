@@ -129,6 +129,10 @@ def test_a_word_does_not_match_inside_another() -> None:
     assert rank("port", {"a.py": "import support"}) == [Ranked("a.py", UNRELATED)]
 
 
+def test_characters_far_apart_do_not_form_a_word() -> None:
+    assert rank("超时", {"a": "超过了规定的时间"}) == [Ranked("a", UNRELATED)]
+
+
 def test_a_rare_word_counts_for_more() -> None:
     files = {"a": "value", "b": "value", "c": "value", "z": "quota"}
     assert order("quota value", files)[0] == "z"

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import TypeVar
 
 from lev.seeds.ranking.query import GAP, MAX_IDENTIFIER_WORDS, Query
-from lev.seeds.ranking.words import split_words
+from lev.seeds.ranking.words import split_words, squeezer
 
 SLICE_CHARACTERS = 1 << 18
 MAX_REMEMBERED = 150_000
@@ -40,6 +40,7 @@ class Scanner:
             byte if bytes([byte]).isalnum() or (byte > 127 and not ascii_only) else ord(" ")
             for byte in range(256)
         )
+        self._squeeze = None if ascii_only else squeezer("".join(query.codes))
         self._keys = query.words.keys() | query.phrases.keys() | query.identifiers.keys()
         self._prefixes = {key[:end] for key in self._keys for end in range(1, len(key) + 1)}
         self._word_codes = Memo(query.code_of)
@@ -63,7 +64,10 @@ class Scanner:
     def _encode_token(self, token: bytes) -> str:
         if len(token) > MAX_TOKEN_BYTES and token.isascii():
             return GAP
-        return "".join(map(self._word_codes.__getitem__, split_words(token.decode())))
+        text = token.decode()
+        if self._squeeze and not text.isascii():
+            text = self._squeeze(text)
+        return "".join(map(self._word_codes.__getitem__, split_words(text)))
 
     def _keys_in_run(self, run: str) -> list[str]:
         keys = []
