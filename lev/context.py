@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, overload
 import msgspec
 
 from lev import formats
+from lev.formats import binding
 from lev.formats.incoming import read_message
 from lev.host.trust import Confirm
 from lev.model.entry import Entry, WriteResult
@@ -50,6 +51,7 @@ class Context:
         self._approve = approve
         self._log = EventLog(keep_events)
         self._render_events: set[Event] = set()
+        self._unanswered_request: int | None = None
         try:
             self._materials = gather(setting, lambda: self._gate, confirm)
             # Loading a vocabulary takes longest of all, so a small context is first fitted by its bytes.
@@ -81,16 +83,19 @@ class Context:
     def add_message(self, message: Any, region: str | None = None) -> WriteResult:
         """Add a chat message, or a reply object from the Anthropic, OpenAI or Google SDK."""
         incoming = read_message(message)
-        if incoming.entries is None:
-            self._log.extend(
-                [event("system-message", None, "skipped a system message: the blueprint makes those")]
-            )
+        if incoming.skipped is not None:
+            why = f'skipped the system message "{incoming.skipped}": the blueprint makes those'
+            self._log.extend([event("system-message", None, why)])
             return WriteResult()
         name = region or incoming.region or self._setting.blueprint.conversation
         if name is None:
-            help = "name a region `conversation`, have exactly one sliding window, or give the message a `region`"
+            help = "name one `conversation`, have just one sliding window, or give the message a `region`"
             raise LevError("the blueprint has no region for messages", help)
-        return writes.write(self._exact_window(), [(name, entry) for entry in incoming.entries])
+        drafts = [(name, binding.bound(entry, self._unanswered_request)) for entry in incoming.entries]
+        result = writes.write(self._exact_window(), drafts)
+        if any(entry.kind == "assistant_turn" for entry in incoming.entries):
+            self._unanswered_request = None
+        return result
 
     def entries(self, region: str) -> list[Entry]:
         return list(self._exact_window().store(region).entries.values())
@@ -133,14 +138,14 @@ class Context:
         definitions = well_formed_data(tools or [])
         if not (isinstance(definitions, list) and all(isinstance(tool, dict) for tool in definitions)):
             raise UsageError("tool definitions must be a list of objects")
-        window = (
-            self._exact_window() if tools or format in formats.NEED_EXACT_COUNTS else self._filling.window
-        )
+        window = self._exact_window() if tools or format == "json" else self._filling.window
         request, events = assemble(window, definitions)
         if format == "json":
             request = report.recounted(request, window.counter)
         body: Any = formats.WRITERS[format](request, events)
         self._note_rendering(events)
+        if format == "anthropic":
+            self._unanswered_request = binding.fingerprint_of(body)
         return {**body, "events": msgspec.to_builtins(self.events)} if format == "json" else body
 
     def report(self) -> Report:

@@ -16,5 +16,3 @@ WRITERS: dict[str, Callable[[Request, list[Event]], Any]] = {
     "responses": responses.body,
     "gemini": gemini.body,
 }
-# These show token counts, or place cache markers by them.
-NEED_EXACT_COUNTS = ("json", "anthropic")

@@ -3,6 +3,8 @@
 import json
 from typing import Any, TypeVar
 
+import msgspec
+
 from lev.model.errors import LevError
 from lev.text import well_formed_data
 
@@ -23,6 +25,12 @@ def field(data: Any, name: str, kind: type[Field], default: Field | None = None)
 
 def present(data: Data, *names: str) -> Data:
     return {name: data[name] for name in names if data.get(name) is not None}
+
+
+def copied(data: Data) -> Data:
+    """The caller may alter a body without altering the context."""
+    copy: Data = msgspec.json.decode(msgspec.json.encode(data))
+    return copy
 
 
 def cannot_carry(what: object) -> LevError:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from lev.formats import anthropic
-from lev.formats.fields import Data, arguments, cannot_carry, field, present, text_of
-from lev.formats.turns import Turn, joined_text, model_name, native_fields, result_text, turns
+from lev.formats.fields import Data, arguments, cannot_carry, copied, field, present, text_of
+from lev.formats.thinking import native_fields
+from lev.formats.turns import Turn, joined_text, model_name, result_text, turns
 from lev.model.entry import Call, Entry, Native
 from lev.model.errors import LevError
 from lev.model.events import Event
@@ -31,20 +32,19 @@ def body(request: Request, events: list[Event]) -> Data:
 def _messages(turn: Turn) -> Iterator[Data]:
     text = joined_text(turn.blocks)
     if turn.role == "user":
-        for result in (block.entry for block in turn.blocks if block.entry.kind == "tool_result"):
-            yield {
-                "role": "tool",
-                "tool_call_id": result.tool_call_id,
-                "content": result_text(result, mark_errors=True),
-            }
+        for block in turn.blocks:
+            if block.entry.kind == "tool_result":
+                content = result_text(block.entry, mark_errors=True)
+                yield {"role": "tool", "tool_call_id": block.entry.tool_call_id, "content": content}
         if text:
             yield {"role": "user", "content": text}
         return
     # Calls are answered at once, so only a turn's last entry has any.
     last = turn.blocks[-1].entry
     message: Data = {"role": "assistant", "content": text or None}
-    if last.native:
-        message |= native_fields(last.native, PROVIDER)
+    for native in last.native:
+        if native.provider == PROVIDER:
+            message |= copied(native.data)
     if last.tool_calls:
         message["tool_calls"] = [_call(call) for call in last.tool_calls]
     yield message
@@ -81,8 +81,8 @@ def read(message: Data) -> list[Entry]:
             raise LevError("`tool_calls` belong to an assistant message")
         return entries
     # Servers that imitate this API keep their thinking in fields of their own.
-    thinking = present(message, "reasoning_content", "reasoning_details")
-    native = (*entries[0].native, *([Native(PROVIDER, thinking)] if thinking else []))
+    thinking = present(message, "reasoning", "reasoning_content", "reasoning_details")
+    native = (*entries[0].native, *([Native(PROVIDER, thinking, is_thinking=True)] if thinking else []))
     return [replace(entries[0], tool_calls=entries[0].tool_calls + calls, native=native)]
 
 

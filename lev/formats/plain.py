@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from lev.formats.turns import copied
+from lev.formats.fields import copied
 from lev.model.events import Event
 from lev.model.request import Block, Request, block_tokens
 from lev.window.costs import SEPARATOR

@@ -16,12 +16,7 @@ def read_transcript(text: str, file: str) -> Iterator[tuple[Location, Any]]:
     line, counted = 1, 0
     for start, message in _Scanner(text, file).messages():
         line, counted = line + text.count("\n", counted, start), start
-        # A saved request body is a transcript too.
-        is_body = isinstance(message, dict) and isinstance(message.get("messages"), list)
-        if is_body and message.get("system"):
-            yield Location(file, line), {"role": "system"}
-        for each in message["messages"] if is_body else [message]:
-            yield Location(file, line), each
+        yield Location(file, line), message
 
 
 class _Scanner:
@@ -32,13 +27,34 @@ class _Scanner:
 
     def messages(self) -> Iterator[tuple[int, Any]]:
         while self._next():
-            if not self._take("["):
-                yield self._position, self._value()
+            if self._next() == "[":
+                yield from self._array()
                 continue
-            while not self._take("]"):
-                yield self._position, self._value()
-                if not self._take(",") and self._next() != "]":
-                    raise self._error("expected `,` or `]` after a message", self._position)
+            start, value = self._position, self._value()
+            if isinstance(value, dict) and isinstance(value.get("messages"), list):
+                self._position = start
+                yield from self._request_body()
+            else:
+                yield start, value
+
+    def _array(self) -> Iterator[tuple[int, Any]]:
+        self._take("[")
+        while not self._take("]"):
+            yield self._position, self._value()
+            if not self._take(",") and self._next() != "]":
+                raise self._error("expected `,` or `]` after a message", self._position)
+
+    def _request_body(self) -> Iterator[tuple[int, Any]]:
+        """A saved request is a transcript too. It is valid JSON, and is read again for its lines."""
+        while self._take("{") or self._take(","):
+            self._next()
+            start, key = self._position, self._value()
+            self._take(":")
+            if self._next() == "[" and key == "messages":
+                yield from self._array()
+            elif (value := self._value()) and key == "system":
+                yield start, {"role": "system", "content": value}
+        self._take("}")
 
     def _next(self) -> str:
         space = _SPACE.match(self._text, self._position)

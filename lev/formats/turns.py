@@ -1,33 +1,41 @@
 """The rules that every provider has for a conversation."""
 
-import itertools
 import re
 import zlib
 from collections.abc import Iterable, Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Literal
 
-import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
-from lev.model.entry import Call, Entry, Native
+from lev.model.entry import Call, Entry
 from lev.model.errors import UsageError
 from lev.model.events import Event, event
 from lev.model.request import Block, Request
 from lev.window.costs import SEPARATOR
 
+Role = Literal["user", "assistant"]
 _VALID_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
 
 
-class Turn(NamedTuple):
-    role: Literal["user", "assistant"]
+class Turn(Struct):
+    role: Role
     blocks: list[Block]
 
 
 def turns(request: Request, provider: str, events: list[Event]) -> list[Turn]:
     """Alternating turns from user to user, with no empty text, and every call answered in the next turn."""
-    blocks = (block for block in _paired(request.messages, events) if _has_content(block, provider, events))
-    grouped = itertools.groupby(blocks, lambda block: block.entry.kind == "assistant_turn")
-    result = [Turn("assistant" if is_assistant else "user", list(group)) for is_assistant, group in grouped]
+    result: list[Turn] = []
+    for block in _paired(request.messages, events):
+        entry = block.entry
+        is_sent = bool(entry.tool_calls) or entry.kind == "tool_result" or has_text(entry)
+        if entry.native:
+            events += _thinking_left_out(block, provider, is_sent)
+        role: Role = "assistant" if entry.kind == "assistant_turn" else "user"
+        if is_sent and result and result[-1].role == role:
+            result[-1].blocks.append(block)
+        elif is_sent:
+            result.append(Turn(role, [block]))
     if not result or result[0].role != "user":
         result.insert(0, Turn("user", [Block(None, Entry("Begin.", "user_message"), "user", "stable")]))
     if result[-1].role != "user":
@@ -35,62 +43,65 @@ def turns(request: Request, provider: str, events: list[Event]) -> list[Turn]:
     return result
 
 
-def _has_content(block: Block, provider: str, events: list[Event]) -> bool:
-    entry = block.entry
-    if (
-        entry.native
-        and entry.native[0].provider != provider
-        and any(native.is_part for native in entry.native)
-    ):
-        message = f"{entry.label}: thinking from {entry.native[0].provider} goes back only in its own format"
-        events.append(event("thinking-omitted", block.region, message))
-    return bool(
-        has_text(entry) or entry.tool_calls or entry.kind == "tool_result" or native_parts(entry, provider)
-    )
+def _thinking_left_out(block: Block, provider: str, is_sent: bool) -> Iterator[Event]:
+    for native in block.entry.native:
+        if native.is_thinking and native.provider != provider:
+            yield thinking_omitted(block, f"it goes back only in the {native.provider} format")
+        elif native.is_thinking and not is_sent:
+            yield thinking_omitted(block, "no text or answered call follows it")
 
 
-def _paired(blocks: list[Block], events: list[Event]) -> Iterator[Block]:
-    awaiting: dict[str | None, list[tuple[int, int]]] = {}
-    answers: dict[tuple[int, int], Block] = {}
-    for position, block in enumerate(blocks):
+def thinking_omitted(block: Block, reason: str) -> Event:
+    return event("thinking-omitted", block.region, f"the thinking of {block.entry.label}: {reason}")
+
+
+def _paired(blocks: list[Block], events: list[Event]) -> list[Block]:
+    """Each result moves up behind its call."""
+    # Some providers reuse ids, so a result belongs to the latest turn that has its id.
+    latest: dict[str | None, list[Block]] = {}
+    groups: list[list[Block]] = []
+    for block in blocks:
         entry = block.entry
-        if entry.tool_calls:
-            # Some providers reuse ids, so a result belongs to the latest turn that has its id.
+        if entry.kind != "tool_result":
+            groups.append(group := [block])
             for call in entry.tool_calls:
-                awaiting[call.id] = []
-            for index, call in enumerate(entry.tool_calls):
-                awaiting[call.id].append((position, index))
-        elif entry.kind == "tool_result":
-            if awaiting.get(entry.tool_call_id):
-                answers[awaiting[entry.tool_call_id].pop(0)] = block
-            else:
-                events.append(
-                    event("unpaired", block.region, f"the result for `{entry.tool_call_id}` has no call")
-                )
+                latest[call.id] = group
+        elif entry.tool_call_id in latest:
+            latest[entry.tool_call_id].append(block)
+        else:
+            events.append(_without_call(block))
     used: set[str] = set()
-    for position, block in enumerate(blocks):
-        if block.entry.tool_calls:
-            results = [answers.get((position, index)) for index in range(len(block.entry.tool_calls))]
-            yield from _answered(block, results, used, events)
-        elif block.entry.kind != "tool_result":
-            yield block
+    paired: list[Block] = []
+    for group in groups:
+        paired += _answered(group, used, events) if group[0].entry.tool_calls else group
+    return paired
 
 
-def _answered(turn: Block, results: list[Block | None], used: set[str], events: list[Event]) -> list[Block]:
+def _without_call(result: Block) -> Event:
+    return event("unpaired", result.region, f"the result for `{result.entry.tool_call_id}` has no open call")
+
+
+def _answered(group: list[Block], used: set[str], events: list[Event]) -> list[Block]:
+    turn = group[0]
+    results: dict[str | None, list[Block]] = {}
+    for block in group[:0:-1]:
+        results.setdefault(block.entry.tool_call_id, []).append(block)
     calls: list[Call] = []
     answers: list[Block] = []
-    for call, result in zip(turn.entry.tool_calls, results, strict=True):
-        if result is None:
+    for call in turn.entry.tool_calls:
+        if not results.get(call.id):
             events.append(
                 event("unpaired", turn.region, f"the call `{call.id}` to `{call.name}` has no result")
             )
             continue
-        call_id = _usable_id(call.id, used)
+        result, call_id = results[call.id].pop(), _usable_id(call.id, used)
         if call_id != call.id or result.entry.tool_name != call.name:
             call = replace(call, id=call_id)
             result = replace(result, entry=replace(result.entry, tool_call_id=call_id, tool_name=call.name))
         calls.append(call)
         answers.append(result)
+    if len(answers) < len(group) - 1:
+        events += (_without_call(spare) for spares in results.values() for spare in spares)
     if tuple(calls) != turn.entry.tool_calls:
         turn = replace(turn, entry=replace(turn.entry, tool_calls=tuple(calls)))
     return [turn, *answers]
@@ -112,31 +123,17 @@ def has_text(entry: Entry) -> bool:
 
 
 def joined_text(blocks: Iterable[Block]) -> str:
-    entries = (block.entry for block in blocks)
-    return SEPARATOR.join(
-        entry.content for entry in entries if entry.kind != "tool_result" and has_text(entry)
-    )
+    texts = []
+    for block in blocks:
+        if block.entry.kind != "tool_result" and has_text(block.entry):
+            texts.append(block.entry.content)
+    return SEPARATOR.join(texts)
 
 
 def result_text(entry: Entry, mark_errors: bool = False) -> str:
     """`mark_errors` is for formats that have no field to say so."""
     text = entry.content if has_text(entry) else "(no output)"
     return f"Error: {text}" if mark_errors and entry.is_error else text
-
-
-def copied(data: dict[str, Any]) -> dict[str, Any]:
-    """The caller may alter a body without altering the context."""
-    copy: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(data))
-    return copy
-
-
-def native_parts(entry: Entry, provider: str) -> list[dict[str, Any]]:
-    return [copied(native.data) for native in entry.native if native.is_part and native.provider == provider]
-
-
-def native_fields(natives: Iterable[Native | None], provider: str) -> dict[str, Any]:
-    own = (native for native in natives if native and not native.is_part and native.provider == provider)
-    return next((copied(native.data) for native in own), {})
 
 
 def model_name(request: Request, provider: str) -> str:

@@ -13,8 +13,12 @@ class Native(Struct, frozen=True):
 
     provider: str
     data: dict[str, Any]
-    # A part stands alone. Otherwise the data is extra fields for the text or call that it came with.
-    is_part: bool = False
+    # Thinking stands alone. Otherwise the data is extra fields for the text or call that it came with.
+    is_thinking: bool = False
+    # What it stands before: 0 is the turn's text, and N its Nth call.
+    position: int = 0
+    # The fingerprint of the request that it answered, where the provider checks that.
+    bound_to: int | None = None
 
 
 class Call(Struct, frozen=True):

@@ -34,7 +34,7 @@ EVENTS = {
     "dropped": _Meaning("note", "dropped by on_write"),
     "render-evicted": _Meaning("note", "left out of the request"),
     "unpaired": _Meaning("note", "left out as an unpaired tool call or result"),
-    "thinking-omitted": _Meaning("note", "without another provider's thinking"),
+    "thinking-omitted": _Meaning("note", "sent without their thinking"),
     "system-message": _Meaning("note", "skipped as a system message"),
 }
 

@@ -103,11 +103,22 @@ def _settle(window: Window, change: Change, store: Store) -> None:
 
 
 def _with_its_call(window: Window, store: Store, result: Entry) -> Entry:
+    call_id = _awaited_id(store, result.tool_name) if result.tool_call_id is None else result.tool_call_id
     for holder in (store, *window.stores.values()):
-        if turn := holder.with_call(result.tool_call_id):
-            name = next(call.name for call in turn.tool_calls if call.id == result.tool_call_id)
-            return replace(result, tool_name=name, group=turn.seq if holder is store else 0)
-    return result
+        if turn := holder.with_call(call_id):
+            name = next(call.name for call in turn.tool_calls if call.id == call_id)
+            return replace(
+                result, tool_call_id=call_id, tool_name=name, group=turn.seq if holder is store else 0
+            )
+    return replace(result, tool_call_id=call_id)
+
+
+def _awaited_id(store: Store, tool_name: str | None) -> str | None:
+    """A result without an id answers the latest turn's first open call to its tool."""
+    latest = next((entry for entry in reversed(store.entries.values()) if entry.tool_calls), Entry(""))
+    answered = {entry.tool_call_id for entry in store.group(latest.seq)}
+    open_ids = (call.id for call in latest.tool_calls if call.name == tool_name and call.id not in answered)
+    return next(open_ids, tool_name)
 
 
 def _cut_result(window: Window, change: Change, store: Store, result: Entry) -> Entry:
