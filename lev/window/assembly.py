@@ -72,8 +72,8 @@ def rendered(window: Window, events: list[Event], store: Store) -> list[Entry]:
     """What a custom region's script makes of its entries, whatever the size."""
     entries = list(store.entries.values())
     output = window.run_hook(store, events, lambda hooks, scene: hooks.render(scene, entries), None)
-    if output and store.region.describe_in_prompt and store.region.description:
-        output.insert(0, Entry(store.region.description))
+    if output and (description := costs.description(store.region)):
+        output.insert(0, Entry(description))
     return _measured(window, plain(store) if output is None else output)
 
 

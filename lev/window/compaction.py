@@ -19,23 +19,25 @@ def compact(window: Window, change: Change, store: Store, limit: int) -> Store |
     """Summarize until the region is half of what triggers this. Returns the history that got the summary."""
     threshold = min(limit, tokens_of(store.region.compact_at, store.budget))
     taken = _oldest(change, store, store.cost - threshold // 2)
-    if not taken:
+    freed = sum(entry.cost for entry in taken)
+    # While the region still fits, the little that stands before a large entry is not worth a summary.
+    if not taken or (store.cost <= limit and freed < threshold // 4):
         return None
     history = next(
         (other for other in window.stores.values() if other.region.source_region == store.name), None
     )
-    before = store.cost
-    change.evict(store, taken, "summarized", "compacted")
-    freed = before - store.cost
-    room = (
-        history.budget - history.heading_cost if history else store.budget - store.cost - store.heading_cost
-    )
-    if window.summarizer:
-        summary = _summary(window, store, taken, min(room, freed - 1))
-    elif excerpt := _excerpt(window, taken, min(room, freed - 1, threshold // 4)):
-        summary = excerpt
+    holder = history or store
+    space = history.budget if history else store.budget - (store.entry_cost - freed)
+    room = min(space - holder.heading_cost, freed - 1)
+    # A summarizer is slow and never says the same twice, and a copy is made anew for every request.
+    if window.summarizer and not change.is_copy:
+        summary, reason = _summary(window, store, taken, room), "summarized"
+    elif excerpt := _excerpt(window, taken, min(room, threshold // 4)):
+        summary, reason = excerpt, "reduced to an excerpt"
     else:
+        change.evict(store, taken, "there is no room for an excerpt")
         return None
+    change.evict(store, taken, reason, "compacted")
     if history is None:
         # The summary takes the place of the oldest entry.
         first = min(entry.seq for entry in taken)

@@ -16,11 +16,15 @@ _MESSAGE_TOKENS = 5
 _TOOL_TOKENS = 5
 # Both tokenizers split after a blank line, unless more blank lines or a slash follow.
 _JOINS_BACKWARDS = re.compile(r"[^\S\r\n]*(?:[\r\n]|\Z)|/")
+_WORD_CHARACTER = re.compile(r"[^\W_]")
 
 
 def heading(name: str, region: Region) -> str:
-    described = region.describe_in_prompt and region.description
-    return f"## {name}{SEPARATOR}" + (f"{described.strip()}{SEPARATOR}" if described else "")
+    return SEPARATOR.join(filter(None, [f"## {name}", description(region)])) + SEPARATOR
+
+
+def description(region: Region) -> str:
+    return (region.description or "").strip() if region.describe_in_prompt else ""
 
 
 def entry_heading(key: str) -> str:
@@ -51,13 +55,17 @@ def measured(entry: Entry, counter: Counter, region: Region | None = None) -> En
         cost += counter.count(call.id) + counter.scaled(_TOOL_TOKENS)
     if entry.kind == "tool_result":
         cost += counter.count(f"{entry.tool_name or ''} {entry.tool_call_id}") + counter.scaled(_TOOL_TOKENS)
-    for native in entry.native:
-        tokens += counter.count(msgspec.json.encode(native.data).decode())
+    for native in (*entry.native, *(call.native for call in entry.tool_calls)):
+        tokens += counter.count(msgspec.json.encode(native.data).decode()) if native else 0
     return replace(entry, tokens=tokens, cost=tokens + cost)
 
 
 def _joint(text: str, counter: Counter) -> int:
     """What joining `text` to its neighbours adds."""
-    tail = text[-32:]
+    # A run of punctuation and space is split into tokens as a whole, so the tail must hold all of it.
+    length = 32
+    while length < len(text) and not _WORD_CHARACTER.search(text, len(text) - length):
+        length *= 4
+    tail = text[-length:]
     after = max(0, counter.unscaled(tail + SEPARATOR) - counter.unscaled(tail))
     return counter.scaled(after + (3 if _JOINS_BACKWARDS.match(text) else 0))

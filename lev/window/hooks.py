@@ -95,7 +95,8 @@ class Hooks:
         system = [rendering.system] if isinstance(rendering.system, str) else rendering.system
         blocks = [Entry(text) for text in system if text.strip()]
         turns = {call.id: entry for entry in entries for call in entry.tool_calls}
-        return blocks + [entry for message in rendering.messages for entry in _entries(message, turns)]
+        names = {call.id: call.name for message in rendering.messages for call in message.tool_calls}
+        return blocks + [entry for message in rendering.messages for entry in _entries(message, turns, names)]
 
     def on_write(self, scene: Scene, entry: Entry, held_tokens: int, held_entries: int) -> str | None:
         """The content to store, or None to drop the entry."""
@@ -170,9 +171,12 @@ def _view(entry: Entry) -> dict[str, Any]:
     return view
 
 
-def _entries(message: _Message, turns: dict[str, Entry]) -> Iterator[Entry]:
+def _entries(message: _Message, turns: dict[str, Entry], names: dict[str, str]) -> Iterator[Entry]:
     for result in message.tool_results:
-        yield Entry(result.content, "tool_result", tool_call_id=result.tool_call_id, is_error=result.is_error)
+        call_id, name = result.tool_call_id, names.get(result.tool_call_id)
+        yield Entry(
+            result.content, "tool_result", tool_call_id=call_id, tool_name=name, is_error=result.is_error
+        )
     if message.tool_calls:
         # Scripts do not see thinking and signatures, which a provider wants back with their calls.
         stored = turns.get(message.tool_calls[0].id, Entry(""))

@@ -22,7 +22,10 @@ def shrink(window: Window, change: Change, store: Store, limit: int, reason: str
             evict_oldest(change, store, lambda: True, reason)
         case "sliding_window":
             target = _target(change, store, limit, "75%")
-            evict_oldest(change, store, lambda: store.cost > target, reason)
+            # The latest turn goes only if it must, not to make slack.
+            evict_oldest(
+                change, store, lambda: store.cost > (target if store.group_count > 1 else limit), reason
+            )
         case "custom":
             ask_script(window, change, store, _target(change, store, limit, "100%"), reason)
         case "compacting":

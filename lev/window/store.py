@@ -38,6 +38,10 @@ class Store:
     def group(self, group: int) -> list[Entry]:
         return [self.entries[seq] for seq in self._groups.get(group, ())]
 
+    @property
+    def group_count(self) -> int:
+        return len(self._groups)
+
     def put(self, entry: Entry) -> None:
         """Append `entry`, or put it in the place of the entry with its seq."""
         if entry.seq in self.entries:
