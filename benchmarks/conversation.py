@@ -1,0 +1,177 @@
+"""A long conversation in lev and in langchain-core's `trim_messages`, with one tokenizer and one budget.
+
+Run it with `python benchmarks/conversation.py`. Times are CPU time.
+"""
+
+import functools
+import itertools
+import json
+import random
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import lev
+from lev.tokens import Counter
+
+BUDGET = 32_000
+TURNS = 400
+REPEATS = 3
+RULES = "You are a careful engineer. Read before you write, and cite lines."
+PROSE = "the a of to in is that it for with as retry loop client server request reply budget window token"
+CODE = "def return self.value None raise ValueError( ) items[index] == { } import path 404 0x1f test_parse"
+WORDS = f"{PROSE} {CODE}".split()
+# What lev allows for a provider's markup around a message, and around a tool call or result.
+FRAMING = 5
+
+Message = dict[str, Any]
+Turn = Callable[[tuple[Message, Message]], list[Message]]
+count = Counter().count
+
+
+def conversation(turns: int) -> Iterator[tuple[Message, Message]]:
+    """Two turns in three are a tool call and its result. The third is an answer and a new question."""
+    chance = random.Random(0)
+
+    def text(least: int, most: int) -> str:
+        return " ".join(chance.choices(WORDS, k=chance.randint(least, most)))
+
+    for number in range(turns):
+        if number % 3 == 0:
+            yield {"role": "assistant", "content": text(40, 200)}, {"role": "user", "content": text(10, 80)}
+            continue
+        function = {"name": "read_file", "arguments": json.dumps({"path": f"src/module_{number}.py"})}
+        call = {"id": f"call_{number}", "type": "function", "function": function}
+        yield (
+            {"role": "assistant", "content": text(5, 40), "tool_calls": [call]},
+            {"role": "tool", "tool_call_id": call["id"], "content": text(50, 600)},
+        )
+
+
+def new_context() -> lev.Context:
+    regions = {
+        "rules": {"seed": {"literal": RULES}},
+        "conversation": {"kind": "sliding_window", "budget": BUDGET},
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "lev.yaml")
+        path.write_text(json.dumps({"model": {"name": "gpt-5.5"}, "regions": regions}))
+        return lev.seed(path, workdir=folder)
+
+
+def with_lev() -> Turn:
+    context = new_context()
+
+    def turn(messages: tuple[Message, Message]) -> list[Message]:
+        for message in messages:
+            context.add_message(message)
+        return list(context.render("openai")["messages"])
+
+    return turn
+
+
+def with_trim_messages(tuned: bool) -> Turn:
+    """Tuned, it counts each text once and forgets what it has trimmed. Both make an OpenAI request."""
+    from langchain_core.messages import (
+        BaseMessage,
+        SystemMessage,
+        convert_to_messages,
+        convert_to_openai_messages,
+        trim_messages,
+    )
+
+    count_text = functools.cache(count) if tuned else count
+    history: list[BaseMessage] = [SystemMessage(RULES)]
+
+    def count_messages(messages: list[BaseMessage]) -> int:
+        total = 0
+        for message in messages:
+            total += count_text(message.content) + FRAMING
+            for call in getattr(message, "tool_calls", ()) if message.type == "ai" else ():
+                total += count_text(f"{call['id']} {call['name']} {call['args']}") + FRAMING
+        return total
+
+    def turn(messages: tuple[Message, Message]) -> list[Message]:
+        history.extend(convert_to_messages(messages))
+        kept = trim_messages(
+            history,
+            max_tokens=BUDGET + count(RULES) + FRAMING,
+            token_counter=count_messages,
+            strategy="last",
+            include_system=True,
+            start_on=("human", "ai"),
+        )
+        if tuned:
+            history[:] = kept
+        return list(convert_to_openai_messages(kept))
+
+    return turn
+
+
+@functools.cache
+def size(encoded: str) -> int:
+    message = json.loads(encoded)
+    calls = (
+        f"{of['id']} {of['function']['name']} {of['function']['arguments']}"
+        for of in message.get("tool_calls", ())
+    )
+    return sum(count(text) + FRAMING for text in (message["content"], *calls))
+
+
+def measure(start: Callable[[], Turn]) -> tuple[float, float, float]:
+    """Prefix reuse, fullness and seconds per turn, by the same yardstick, from the first overflow on."""
+    turn, previous, written = start(), [], 0
+    sent, reused, seconds = [], [], []
+    for messages in conversation(TURNS):
+        written += sum(size(json.dumps(message)) for message in messages)
+        began = time.process_time()
+        request = turn(messages)
+        elapsed = time.process_time() - began
+        encoded = [json.dumps(message) for message in request]
+        if written > BUDGET:
+            sent.append(sum(map(size, encoded)))
+            same = itertools.takewhile(lambda pair: pair[0] == pair[1], zip(previous, encoded, strict=False))
+            reused.append(sum(size(message) for message, _ in same))
+            seconds.append(elapsed)
+        previous = encoded
+    return sum(reused) / sum(sent), statistics.mean(sent) / BUDGET, statistics.mean(seconds)
+
+
+def write_many(writes: int) -> None:
+    context, seconds = new_context(), 0.0
+    context.write("conversation", "This write loads the vocabulary.")
+    for messages in conversation(writes // 2):
+        began = time.process_time()
+        for message in messages:
+            context.add_message(message)
+        seconds += time.process_time() - began
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
+        1 << 20 if sys.platform == "darwin" else 1 << 10
+    )
+    print(f"{writes:>7,} writes  {seconds:6.2f} s  {peak:6.1f} MiB at the peak")
+
+
+def main() -> None:
+    # On Linux a child inherits its parent's peak, so these run while the parent is still small.
+    for writes in (10_000, 100_000):
+        subprocess.run([sys.executable, __file__, str(writes)], check=True)
+    print(f"\n{TURNS} turns, a budget of {BUDGET:,} tokens, from the first overflow on; best of {REPEATS}")
+    print(f"{'':22}{'prefix reuse':>13}{'fullness':>10}{'ms a turn':>11}")
+    contenders = {
+        "lev": with_lev,
+        "trim_messages": functools.partial(with_trim_messages, tuned=False),
+        "trim_messages, tuned": functools.partial(with_trim_messages, tuned=True),
+    }
+    for name, start in contenders.items():
+        reuse, fullness, seconds = min(measure(start) for _ in range(REPEATS))
+        print(f"{name:22}{reuse:13.1%}{fullness:10.1%}{seconds * 1000:11.2f}")
+
+
+if __name__ == "__main__":
+    write_many(int(sys.argv[1])) if sys.argv[1:] else main()
