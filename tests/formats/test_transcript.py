@@ -1,0 +1,157 @@
+"""Reading transcripts and messages. Set PROPERTY_EXAMPLES for a longer fuzz."""
+
+import contextlib
+import copy
+import json
+import os
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import lev
+from lev.formats.transcript import read_transcript
+from tests.formats import rules, stand_in
+from tests.window.messages import assistant, result, user
+
+BLUEPRINT = "model: {name: gpt-5.5}\nregions: {notes: {}, conversation: {kind: sliding_window}}"
+A, B = json.dumps(user("a")), json.dumps(user("b"))
+SAMPLES = [
+    {"role": "system", "content": [{"type": "text", "text": "Rules"}]},
+    user([{"type": "tool_result", "tool_use_id": "toolu_1_0", "content": [{"type": "text", "text": "x"}]}]),
+    {"role": "user", "parts": [{"functionResponse": {"name": "read_file", "response": {"a": 1}}}]},
+    {"type": "function_call_output", "call_id": "call_1_0", "output": "x"},
+    {"region": "notes", "content": "x", "key": "k"},
+    {"system": "Rules", "messages": [user("x"), assistant("y", "a"), result("a")]},
+    *(reply({"messages": []}, 1, stand_in.PATHS) for reply in stand_in.REPLIES.values()),
+]
+ODD_VALUES = [
+    None,
+    True,
+    0,
+    1 << 80,
+    1e308,
+    float("nan"),
+    "",
+    " ",
+    "\ud800",
+    "user",
+    "model",
+    "thinking",
+    "text",
+    "tool",
+    [],
+    {},
+    [[]],
+    [None],
+    {"type": []},
+    '{"a":1e999}',
+    "[" * 2000,
+]
+KEYS = ["role", "type", "content", "parts", "output", "key", "region", "id", "phase", "thought", "messages"]
+fuzzing = settings(max_examples=int(os.environ.get("PROPERTY_EXAMPLES", 60)))
+
+
+def lines_of(text):
+    return [(location.line, message["content"]) for location, message in read_transcript(text, "t")]
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        (f"{A}\n\n{B}\n", [1, 3]),
+        (f"[{A},{B}]", [1, 1]),
+        (f"[\n{A},\n{B},\n]", [2, 3]),
+        (f"[{A}]\n\ufeff[{B}]", [1, 2]),
+        (json.dumps(user("a"), indent=1) + B, [1, 4]),
+        (f'{{"model": "m", "tools": [{{}}],\n"messages": [\n{A},\n{B}], "n": 1}}', [3, 4]),
+    ],
+)
+def test_each_message_has_its_line(text, lines):
+    assert lines_of(text) == list(zip(lines, "ab", strict=True))
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        (f"{A}\nnonsense\n{B}", 2),
+        (f"{A}\n{B[:-1]}\n\n{A}", 2),
+        (f"{A}\n{B[:-3]}\n{A}", 2),
+        (f"[\n{A}\n{B}]", 3),
+        (f"[{A},\n", 2),
+        (f"{A}\n" + "[" * 100_000, 2),
+        (f"{A}\n" + "9" * 10_000, 2),
+    ],
+    ids=range(7),
+)
+def test_bad_json_names_its_line(text, line):
+    with pytest.raises(lev.LevError, match=rf"^t:{line}:\d+: not valid JSON"):
+        lines_of(text)
+
+
+@pytest.mark.parametrize(
+    ("message", "error"),
+    [
+        ("Hi", "must be an object"),
+        ({"content": "Hi"}, "`role` is missing"),
+        ({"role": "user"}, "`content` is missing"),
+        ({"role": "robot", "content": "Hi"}, "unknown role `robot`"),
+        ({"role": "tool", "content": "x"}, "`tool_call_id` is missing"),
+        (user(5), "`content` must be a string or a list"),
+        (user([{"type": "image_url", "image_url": {}}]), "type `image_url`"),
+        (user([{"type": "tool_result", "tool_use_id": "a", "content": [{"type": "image"}]}]), "type `image`"),
+        (assistant([{"type": "server_tool_use"}]), "type `server_tool_use`"),
+        ({"output": [{"type": "web_search_call"}]}, "type `web_search_call`"),
+        ({"role": "user", "parts": [{"inlineData": {}}]}, "type `inlineData`"),
+        ({"promptFeedback": {"blockReason": "SAFETY"}}, "the reply has no `candidates`"),
+        ({**user("x"), "key": "k"}, "a message has no `key`"),
+        ({**assistant("", "a"), "role": "user"}, "belong to an assistant"),
+        ({"type": "function_call", "call_id": "a", "name": "f", "arguments": "{"}, "`f` are not valid JSON"),
+        (user(object()), "not JSON data"),
+    ],
+)
+def test_a_bad_message_says_what_is_wrong(project, message, error):
+    with pytest.raises(lev.LevError, match=error):
+        project.seed(BLUEPRINT).add_message(message)
+
+
+def test_null_fields_are_ignored(project):
+    nulls = dict.fromkeys(["choices", "candidates", "parts", "tool_calls", "audio", "key", "region", "type"])
+    assert project.seed(BLUEPRINT).add_message({**user("Hi"), **nulls}).stored[0].content == "Hi"
+
+
+def containers(data):
+    if isinstance(data, dict | list):
+        yield data
+        for value in data.values() if isinstance(data, dict) else data:
+            yield from containers(value)
+
+
+def damaged(chance):
+    messages = copy.deepcopy(chance.sample(SAMPLES, 3))
+    for _ in range(chance.randint(0, 3)):
+        target = chance.choice(list(containers(messages)))
+        keys = [*target, chance.choice(KEYS)] if isinstance(target, dict) else range(len(target))
+        if keys:
+            target[chance.choice(keys)] = copy.deepcopy(
+                chance.choice(chance.choice([ODD_VALUES] * 4 + [SAMPLES]))
+            )
+    text = chance.choice([json.dumps(messages, indent=1), "\n".join(map(json.dumps, messages))])
+    if chance.random() < 0.3:
+        at = chance.randrange(len(text))
+        text = text[:at] + chance.choice(["", *'{}[]",:\\\n\x00']) + text[at + chance.randint(0, 3) :]
+    return text
+
+
+@fuzzing
+@given(seed=st.integers(0, 1 << 32))
+def test_damaged_transcripts_raise_only_lev_errors(project, seed):
+    context, chance = project.seed(BLUEPRINT), random.Random(seed)
+    for _ in range(25):
+        with contextlib.suppress(lev.LevError):
+            for _, message in read_transcript(damaged(chance), "t"):
+                context.add_message(message)
+    for format in ("json", *rules.RULES):
+        assert json.dumps(context.render(format), ensure_ascii=False, allow_nan=False).encode()
+    rules.check("openai", context.render("openai"))
