@@ -11,6 +11,7 @@ from lev.model.errors import UsageError
 from lev.model.values import TAG, Name, Text, Value, doc, tagged
 
 TASK = "task"
+ExitCode = Annotated[int, Meta(ge=0, le=2**32)]
 Texts = Annotated[tuple[Text, ...], Meta(min_length=1)]
 
 
@@ -85,9 +86,9 @@ class Command(_Seed, frozen=True, tag="command"):
     """The output of a shell command."""
 
     command: Annotated[Text, doc("A shell line, run in the workdir; sandboxed unless trusted.")]
-    ok_exit: Annotated[tuple[int, ...], Meta(min_length=1), doc("The exit codes that count as success.")] = (
-        0,
-    )
+    ok_exit: Annotated[
+        tuple[ExitCode, ...], Meta(min_length=1), doc("The exit codes that count as success.")
+    ] = (0,)
 
 
 class ToolCall(Value, frozen=True):

@@ -100,6 +100,20 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(project, name):
     assert [finding["code"] for finding in json.loads(result.stdout)["findings"]] == ["too-large"]
 
 
+@pytest.mark.parametrize(
+    ("region", "code"),
+    [
+        (f"{{kind: custom, script: {'a/' * 3000}a}}", "script-missing"),
+        ("{seed: {command: ls, ok_exit: [1e99]}}", "invalid-value"),
+        ('{seed: {files: ["a\\0"]}}', "path-outside"),
+    ],
+    ids=["long path", "huge number", "NUL"],
+)
+def test_values_that_the_system_rejects_are_findings(project, region, code):
+    findings = lev.validate(project.blueprint(f"regions: {{a: {region}}}"))
+    assert [finding.code for finding in findings if finding.severity == "error"] == [code]
+
+
 PIECES = [
     *"{}[]:,-?&*!|>'\"#%@`\\\t\n \0\x85\u2028é😀",
     *["\n  ", "\n    ", ": ", "&a ", "*a", "<<: ", "---\n", "...\n", "!!str ", "%YAML 1.1\n"],

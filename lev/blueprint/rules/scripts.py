@@ -1,5 +1,6 @@
 """Reading and compiling a blueprint's scripts. What compiles is left on the subject."""
 
+import glob
 import os
 from collections.abc import Iterator
 from functools import lru_cache
@@ -49,7 +50,7 @@ def _load(
         yield subject.finding("path-outside", path, error.message, error.help or "")
     except Skipped as error:
         code: Code = "no-match" if in_workdir else "script-missing"
-        similar = closest(resolved.name, sorted(file.name for file in resolved.parent.glob("*.lua")))
+        similar = closest(resolved.name, sorted(glob.glob("*.lua", root_dir=resolved.parent)))
         help = f"the path is relative to {root.label}"
         if similar and similar != resolved.name:
             help = f"did you mean `{Path(relative).with_name(similar).as_posix()}`?"

@@ -1,5 +1,6 @@
 """What `lev seed` prints on a terminal."""
 
+import re
 import sys
 from collections.abc import Iterator
 
@@ -7,7 +8,7 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.progress_bar import ProgressBar
 from rich.rule import Rule
-from rich.table import Column, Table
+from rich.table import Table
 from rich.text import Text
 
 from lev.cli import output
@@ -17,6 +18,8 @@ from lev.text import harmless, one_line
 
 _FOLDED_LINES = 6
 _FOLDED_FILES = 8
+_NAME_COLUMN = 48
+_FENCE = re.compile("```+")
 _MARKS = {"included": ("✓", "green"), "truncated": ("✂", "yellow"), "omitted": ("·", "dim")}
 
 
@@ -36,7 +39,7 @@ def show_on_terminal(report: Report, summary: bool, full: bool, verbose: bool) -
         console.print("", _rule(region.name, traits(region)))
         lists_files = region.seed in ("files", "glob") and region.kind != "custom" and bool(region.tokens)
         if lists_files or (verbose and region.sources) or (region.sources and not region.content):
-            console.print(Padding.indent(_sources(region, report, verbose), 2))
+            console.print(Group(*_sources(region, report, verbose)))
         if full and region.content:
             output.result(region.content)
         elif region.content and not lists_files:
@@ -53,7 +56,7 @@ def _rule(name: str, about: str) -> Rule:
 
 
 def _folded(content: str, full: bool) -> Iterator[RenderableType]:
-    lines = content.strip("\n").split("\n")
+    lines = [line for line in content.strip("\n").split("\n") if full or not _FENCE.fullmatch(line)]
     most = len(lines) if full or len(lines) <= _FOLDED_LINES + 1 else _FOLDED_LINES
     # A few long lines are prose, which reads best wrapped.
     wraps = full or (len(lines) <= _FOLDED_LINES and len(content) < 800)
@@ -63,25 +66,26 @@ def _folded(content: str, full: bool) -> Iterator[RenderableType]:
         yield Text(f"  … {len(lines) - most:,} more lines (--full shows them)", "dim")
 
 
-def _sources(region: RegionReport, report: Report, verbose: bool) -> RenderableType:
-    kept = [source for source in region.sources if source.status != "omitted"]
-    listed = region.sources if verbose or len(region.sources) <= _FOLDED_FILES else kept[:_FOLDED_FILES]
-    table = Table.grid(
-        Column(no_wrap=True, min_width=1),
-        Column(overflow="fold"),
-        Column(justify="right", no_wrap=True, style="dim"),
-        Column(style="dim", overflow="fold"),
-        padding=(0, 1),
-    )
-    for source in listed:
-        tokens = amount(source.tokens, report) if source.tokens else ""
-        name = Text(one_line(source.name), "dim" if source.status == "omitted" else "")
-        table.add_row(Text(*_MARKS[source.status]), name, tokens, Text(one_line(source.reason or "")))
-    if len(listed) == len(region.sources):
-        return table
-    rest = {"more kept": len(kept) - len(listed), "left out": len(region.sources) - len(kept)}
-    tally = ", ".join(f"{count:,} {what}" for what, count in rest.items() if count)
-    return Group(table, Text(f"… {tally} (--verbose lists them)", "dim"))
+def _sources(region: RegionReport, report: Report, verbose: bool) -> Iterator[RenderableType]:
+    """The best files first, since only a few are shown."""
+    ranked = sorted(region.sources, key=lambda source: 0)
+    kept = [source for source in ranked if source.status != "omitted"]
+    listed = ranked if verbose or len(ranked) <= _FOLDED_FILES else kept[:_FOLDED_FILES]
+    names = [Text(one_line(source.name), "dim" if source.status == "omitted" else "") for source in listed]
+    amounts = [amount(source.tokens, report) if source.tokens else "" for source in listed]
+    name_width = min(_NAME_COLUMN, max((name.cell_len for name in names), default=0))
+    amount_width = max(map(len, amounts), default=0)
+    for source, name, tokens in zip(listed, names, amounts, strict=True):
+        name.pad_right(max(0, name_width - name.cell_len))
+        mark, details = _MARKS[source.status], f"  {tokens:>{amount_width}}  {one_line(source.reason or '')}"
+        whole = verbose or source.status != "included"
+        line = Text.assemble("  ", mark, " ", name, (details.rstrip(), "dim"))
+        line.no_wrap, line.overflow = not whole, "fold" if whole else "ellipsis"
+        yield line
+    if len(listed) < len(ranked):
+        rest = {"more kept": len(kept) - len(listed), "left out": len(ranked) - len(kept)}
+        tally = ", ".join(f"{count:,} {what}" for what, count in rest.items() if count)
+        yield Text(f"  … {tally} (--verbose lists them)", "dim")
 
 
 def _budgets(report: Report, width: int) -> Table:
