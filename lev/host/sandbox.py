@@ -1,12 +1,13 @@
 """The bubblewrap sandbox. Nothing is visible in it unless it is listed here."""
 
+import contextlib
 import os
 import shutil
 import stat
-import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from lev.host import process
 from lev.host.git import repository_root
 from lev.model.errors import LevError
 from lev.model.rights import Sandbox
@@ -18,6 +19,8 @@ _TOOLCHAIN_PARTS = (
     *("versions", "version", "plugins", "pyenv.d", "rbenv.d", "installs", "share"),
 )
 _ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
+# root needs no capability to change the kernel's settings through a writable /proc/sys.
+_KERNEL = ("--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev")
 
 
 def find_bubblewrap(workdir: Path) -> str | None:
@@ -28,51 +31,37 @@ def find_bubblewrap(workdir: Path) -> str | None:
     program = shutil.which("bwrap", path=os.pathsep.join(map(str, folders)))
     if program is None:
         return None
-    probe = [
-        program,
-        *_ISOLATION,
-        "--ro-bind",
-        "/",
-        "/",
-        "--proc",
-        "/proc",
-        "--dev",
-        "/dev",
-        "/bin/sh",
-        "-c",
-        ":",
-    ]
+    probe = [program, *_ISOLATION, "--ro-bind", "/", "/", *_KERNEL, "/bin/sh", "-c", ":"]
     try:
-        works = (
-            subprocess.run(probe, stdin=subprocess.DEVNULL, capture_output=True, timeout=10).returncode == 0
-        )
-    except (OSError, subprocess.TimeoutExpired):
+        works = process.run(probe, workdir, {}, timeout=10).exit_code == 0
+    except LevError:
         return None
     return program if works else None
 
 
 def sandbox_prefix(program: str, rights: Sandbox, workdir: Path) -> list[str]:
     """The arguments that run a shell line, given after them, in the sandbox."""
-    home = Path(os.path.realpath(os.path.expanduser("~")))
+    home = _real(os.path.expanduser("~"))
     if home.is_relative_to(workdir):
         message = "the workdir holds your home folder, which the sandbox must hide"
         raise LevError(message, "use --workdir with a project's folder, or pass --trust")
     repository = repository_root(workdir)
     project = repository if repository and not home.is_relative_to(repository) else workdir
-    readable = [*_SYSTEM, *_toolchains(project, home), *_git_folders(project), project]
-    if rights.network:
-        readable.append(os.path.realpath("/etc/resolv.conf"))
-    args = [program, *_ISOLATION, "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
-    args += ["--tmpfs", str(home)] if home.parent != home else []
-    for path in dict.fromkeys(map(str, readable)):
-        args += ["--ro-bind-try", path, path]
-    if _is_system(home):
+    args = [program, *_ISOLATION, *_KERNEL, "--tmpfs", "/tmp", *_read_only(_SYSTEM)]
+    # Some service accounts have / or /bin as their home.
+    if home.is_dir() and home.parent != home and home.name not in ("bin", "sbin"):
         args += ["--tmpfs", str(home)]
+    resolver = [os.path.realpath("/etc/resolv.conf")] if rights.network else []
+    args += _read_only([*resolver, *_toolchains(project, home), *_git_folders(project), project])
     for secret in _private_files(Path("/etc"), depth=2):
         args += ["--tmpfs", str(secret)] if secret.is_dir() else ["--ro-bind", "/dev/null", str(secret)]
     args += ["--bind" if rights.write else "--ro-bind", str(workdir), str(workdir), "--chdir", str(workdir)]
     args += ["--share-net"] if rights.network else []
     return [*args, "--remount-ro", "/", "--setenv", "TMPDIR", "/tmp", "/bin/sh", "-c"]
+
+
+def _read_only(paths: Iterable[str | Path]) -> list[str]:
+    return [arg for path in dict.fromkeys(map(str, paths)) for arg in ("--ro-bind-try", path, path)]
 
 
 def _search_path() -> list[Path]:
@@ -84,15 +73,15 @@ def _is_system(path: Path) -> bool:
 
 
 def _toolchains(project: Path, home: Path) -> Iterator[Path]:
-    for folder in dict.fromkeys(_program_folders()):
-        if folder.is_relative_to(project) or home.is_relative_to(os.path.realpath(folder)):
+    for folder in _program_folders():
+        # The project decides where its own links lead, so none is followed to something to show.
+        in_project = any(_real(path).is_relative_to(project) for path in (folder, *folder.parents))
+        if in_project or _is_system(folder) or home.is_relative_to(_real(folder)):
             continue
         yield folder
         prefix = folder.parent
-        if (
-            folder.name not in ("bin", "shims")
-            or home.is_relative_to(prefix)
-            or project.is_relative_to(prefix)
+        if folder.name not in ("bin", "shims") or any(
+            private.is_relative_to(_real(prefix)) for private in (home, project)
         ):
             continue
         # ~/.local/share holds every application's data.
@@ -104,38 +93,39 @@ def _toolchains(project: Path, home: Path) -> Iterator[Path]:
             yield prefix.with_name(".rustup")
 
 
-def _program_folders() -> Iterator[Path]:
+def _program_folders() -> list[Path]:
     """The folders on PATH, and those that their links lead to, as a virtual environment's `python` does."""
-    for folder in _search_path():
-        if _is_system(folder) or not os.access(folder, os.R_OK | os.X_OK) or not folder.is_dir():
-            continue
-        yield folder
-        for item in os.scandir(folder):
-            target = Path(os.path.realpath(item)) if item.is_symlink() else None
-            if (
-                target
-                and target.parent.name == "bin"
-                and os.access(target, os.X_OK)
-                and not _is_system(target)
-            ):
-                yield target.parent
-                # The first hop may be a link too, which must exist in the sandbox to be followed.
-                hop = Path(os.path.normpath(folder / os.readlink(item))).parent
-                if hop.name == "bin" and not _is_system(hop):
-                    yield hop
+    folders = [folder for folder in dict.fromkeys(_search_path()) if os.path.isdir(folder)]
+    for folder in folders:
+        if not _is_system(folder) or folder.is_relative_to("/usr/local"):
+            folders += [linked for linked in dict.fromkeys(_linked_folders(folder)) if linked not in folders]
+    return folders
+
+
+def _linked_folders(folder: Path) -> Iterator[Path]:
+    with contextlib.suppress(OSError), os.scandir(folder) as items:
+        for link in (item for item in items if item.is_symlink() and os.access(item, os.X_OK)):
+            # The first hop may be a link too, which must exist in the sandbox to be followed.
+            for program in (Path(os.path.normpath(folder / os.readlink(link))), _real(link.path)):
+                if program.parent.name == "bin" and os.path.isfile(program):
+                    yield program.parent
+
+
+def _real(path: str | Path) -> Path:
+    return Path(os.path.realpath(path))
 
 
 def _git_folders(project: Path) -> Iterator[Path]:
     """Where a worktree's or a submodule's history is. A `.git` file counts only if the other side agrees."""
     try:
         pointer = (project / ".git").read_text() if (project / ".git").is_file() else ""
-        folder = Path(os.path.realpath(project / pointer.removeprefix("gitdir:").strip()))
+        folder = _real(project / pointer.removeprefix("gitdir:").strip())
         outer = repository_root(project.parent)
         if pointer and outer and folder.is_relative_to(outer / ".git" / "modules"):
             yield folder
-        elif pointer and folder.parent.name == "worktrees":
-            back = os.path.realpath(folder / (folder / "gitdir").read_text().strip())
-            yield from [folder.parent.parent] if Path(back) == project / ".git" else []
+        elif folder.parent.name == "worktrees" and not folder.is_relative_to(project):
+            back = _real(folder / (folder / "gitdir").read_text().strip())
+            yield from [folder.parent.parent] if back == project / ".git" else []
     except (OSError, ValueError):
         return
 
