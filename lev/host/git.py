@@ -13,6 +13,8 @@ _SETTINGS = {
     "core.hooksPath": os.devnull,
     "core.quotePath": "false",
     "color.ui": "false",
+    "color.diff": "false",
+    "color.status": "false",
     "diff.autoRefreshIndex": "false",
     "log.showSignature": "false",
     "safe.bareRepository": "explicit",
@@ -32,8 +34,11 @@ def run_git(workdir: Path, *args: str) -> bytes:
 
 def inspect_work_tree(workdir: Path, *args: str, timeout: float) -> bytes:
     """The output of a git command that may read files, for which git would run the configured filters."""
-    keys = os.fsdecode(run_git(workdir, "config", "--list", "--name-only", "-z")).split("\0")
+    listed = _run(workdir, ("config", "--list", "--name-only", "-z"), _SETTINGS, timeout, _LISTING_LIMIT)
+    keys = os.fsdecode(listed).split("\0")
     drivers = {key.rpartition(".")[0] for key in keys if key.startswith("filter.")}
+    if any("=" in driver for driver in drivers):
+        raise LevError("git's config has a filter with `=` in its name, which lev cannot switch off")
     off = {"clean": "", "smudge": "", "process": "", "required": "false"}
     unfiltered = {f"{driver}.{key}": value for driver in drivers for key, value in off.items()}
     return _run(workdir, args, _SETTINGS | unfiltered, timeout, process.OUTPUT_LIMIT + 1)
@@ -49,14 +54,14 @@ def _run(workdir: Path, args: tuple[str, ...], settings: dict[str, str], timeout
         "GIT_ALLOW_PROTOCOL": "",
         "GIT_NO_LAZY_FETCH": "1",
         "GIT_OPTIONAL_LOCKS": "0",
-        "GIT_CONFIG_COUNT": str(len(settings)),
         "LC_ALL": "C",
         # A relative entry would find a `git` that the repository brought along.
         "PATH": os.pathsep.join(filter(os.path.isabs, os.get_exec_path())),
     }
-    for index, (key, value) in enumerate(settings.items()):
-        env |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
-    outcome = process.run(["git", "--no-pager", *args], workdir, env, timeout, combine=False, limit=limit)
+    # git before 2.31 would silently ignore settings given as GIT_CONFIG_KEY_n.
+    options = [arg for key, value in settings.items() for arg in ("-c", f"{key}={value}")]
+    command = ["git", "--no-pager", *options, *args]
+    outcome = process.run(command, workdir, env, timeout, combine=False, limit=limit)
     if outcome.stopped == "time":
         raise LevError(f"git {args[0]} took more than {timeout:g} s")
     if outcome.exit_code and not outcome.stopped:

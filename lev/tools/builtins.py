@@ -67,6 +67,8 @@ class BuiltIns:
         # `HEAD:../file` names an object, which `--relative` would not confine.
         if base.startswith("-") or ":" in base:
             raise ToolError(f"`{base}` is not a revision")
+        # Where git finds no usable repository, `git diff` takes `base` for a path and reads it.
+        self._git("rev-parse", "--git-dir")
         diff = (
             "diff",
             "--relative",
