@@ -36,7 +36,7 @@ def decode(data: bytes, encoding: str) -> str:
     """Text with Unix line ends. Mixed line ends stay, since in a diff they can be the point."""
     text = data.decode(encoding, "replace")
     if "\r" in text and text.count("\r\n") == text.count("\n"):
-        return text.replace("\r\n", "\n")
+        return text.replace("\r\n" if "\n" in text else "\r", "\n")
     return text
 
 

@@ -13,6 +13,8 @@ from lev.redaction import find_secrets
 from lev.text import decode_unicode
 
 SIZE_LIMIT = 1 << 20
+NO_BREAK_SPACE = "\u00a0"
+NO_BREAK_HELP = "a no-break space (U+00A0) is not a space to YAML: replace it with a plain one"
 
 
 def read_source(path: Path, file: str, undecodable: Code) -> str:

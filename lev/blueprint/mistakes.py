@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from jsonschema import Draft7Validator, ValidationError
 
-from lev.blueprint.document import Document
+from lev.blueprint.document import NO_BREAK_HELP, NO_BREAK_SPACE, Document
 from lev.blueprint.schema import Schema
 from lev.model.findings import Code, Finding, closest, listing
 from lev.model.region import KINDS_OF_KEY
@@ -198,6 +198,7 @@ class _Explainer:
         return self._root["definitions"][schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
 
     def _mistake(self, code: Code, path: KeyPath, message: str, help: str, at_key: bool = False) -> Mistake:
+        help = NO_BREAK_HELP if NO_BREAK_SPACE in message else help
         return Mistake(path, Finding(code, self._document.locate(path, at_key), message, help))
 
 

@@ -13,7 +13,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
 
-from lev.blueprint.document import Document, read_source
+from lev.blueprint.document import NO_BREAK_HELP, NO_BREAK_SPACE, Document, read_source
 from lev.host.paths import Skipped
 from lev.model.errors import BlueprintError
 from lev.model.findings import Code, Finding, Location, suggest
@@ -255,6 +255,10 @@ def _syntax_finding(error: Exception, document: Document) -> Finding:
         or "\t" in location.source[: len(location.source) - len(location.source.lstrip())]
     ):
         problem, help = "this is a tab, and YAML allows only spaces here", "replace the tab with spaces"
+    elif NO_BREAK_SPACE in "".join(document.text.split("\n")[max(0, location.line - 2) : location.line]):
+        help = NO_BREAK_HELP
+    elif here.startswith("```"):
+        problem, help = "this is a Markdown code fence", "remove it, and the one that closes it"
     elif "quoted scalar" in context and "escape" not in problem:
         location, problem, help = opened, "this quote is never closed", "close the quote"
     elif "escape" in problem:

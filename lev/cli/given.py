@@ -35,8 +35,10 @@ class Files:
         try:
             return json.loads(self.unicode(file))
         except json.JSONDecodeError as error:
+            problem = error.msg if error.doc.strip() else "the file is empty"
+            help = "JSON has no comments, trailing commas or Markdown fences" if error.doc.strip() else None
             raise LevError(
-                f"not valid JSON: {error.msg}", None, Location(file, error.lineno, error.colno)
+                f"not valid JSON: {problem}", help, Location(file, error.lineno, error.colno)
             ) from None
         except (ValueError, RecursionError):
             raise LevError("a value is too large or too deeply nested", None, Location(file)) from None

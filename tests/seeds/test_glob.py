@@ -87,7 +87,7 @@ def test_matches_agree_with_git(project, seed):
     ],
     ids=lambda value: ascii(value[:12]),
 )
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_text_reads_right_however_it_was_saved(project, text, encoding, line_end):
     project.write("a.txt", text.replace("\n", line_end).encode(encoding))
     assert globbed(project, "*.txt", window=10**6).render() == f"## it\n\n### a.txt\n```\n{text}```"

@@ -1,0 +1,3 @@
+regions:
+  notes:
+    budget: 100

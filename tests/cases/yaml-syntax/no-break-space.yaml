@@ -1,0 +1,4 @@
+regions:
+  notes:
+    budget: 100
+    kind: pinned
