@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Literal, NamedTuple
@@ -13,8 +14,8 @@ from typing import IO, Literal, NamedTuple
 from lev.model.errors import LevError
 
 OUTPUT_LIMIT = 8 << 20
-_MARKER = "LEV_PROCESS"
-_running: dict[threading.Event, object] = {}
+# A signal that lands on another thread does not wake the main one, so no wait may be long.
+POLL_SECONDS = 0.05
 
 
 class Outcome(NamedTuple):
@@ -33,11 +34,10 @@ def run(
     stdin: IO[bytes] | None = None,
     combine: bool = True,
     limit: int = OUTPUT_LIMIT,
-    owner: object = None,
+    cancelled: threading.Event | None = None,
 ) -> Outcome:
     """Run `command`: a line for the platform's shell, or a program and its arguments."""
-    # A shell line may start a daemon that leaves the process group. The marker finds it again.
-    marker = {_MARKER: os.urandom(8).hex()} if isinstance(command, str) else {}
+    marker = new_marker()
     try:
         process = subprocess.Popen(
             command,
@@ -59,14 +59,19 @@ def run(
         for pipe, buffer in ((process.stdout, output), (process.stderr, errors))
         if pipe
     ]
-    _running[over] = owner
+    deadline = time.monotonic() + timeout
     try:
         for thread in (*readers, threading.Thread(target=_await_exit, args=(process, over), daemon=True)):
             thread.start()
-        in_time = over.wait(timeout)
+        while not (in_time := over.wait(POLL_SECONDS)):
+            if time.monotonic() > deadline or (cancelled and cancelled.is_set()):
+                break
     finally:
-        del _running[over]
-        _kill_tree(process, marker.get(_MARKER))
+        # A shell line may leave a daemon, and a sandbox that is killed as it starts may leave its child.
+        may_leave_some = isinstance(command, str) or process.returncode is None
+        _kill_group(process)
+        if may_leave_some:
+            kill_marked(marker)
     for reader in readers:
         reader.join(1)
     stopped: Literal["time", "output"] | None = (
@@ -75,11 +80,19 @@ def run(
     return Outcome(process.wait(), bytes(output[:limit]), bytes(errors), stopped)
 
 
-def interrupt(owner: object) -> None:
-    """Stop what other threads are running for `owner`."""
-    for over, started_for in list(_running.items()):
-        if started_for is owner:
-            over.set()
+def new_marker() -> dict[str, str]:
+    """An environment variable by which to find a program's descendants, even outside its process group."""
+    # The name differs each time, so a lev that runs inside a command does not overwrite it.
+    return {f"LEV_PROCESS_{os.urandom(8).hex()}": "1"}
+
+
+def kill_marked(marker: Mapping[str, str]) -> None:
+    if sys.platform != "linux":
+        return
+    for pid in filter(str.isdigit, os.listdir("/proc")):
+        with contextlib.suppress(OSError), open(f"/proc/{pid}/environ", "rb") as environment:
+            if next(iter(marker)).encode() in environment.read():
+                os.kill(int(pid), signal.SIGKILL)
 
 
 def _collect(pipe: IO[bytes], buffer: bytearray, limit: int, over: threading.Event) -> None:
@@ -96,14 +109,9 @@ def _await_exit(process: subprocess.Popen[bytes], over: threading.Event) -> None
     over.set()
 
 
-def _kill_tree(process: subprocess.Popen[bytes], marker: str | None) -> None:
+def _kill_group(process: subprocess.Popen[bytes]) -> None:
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
         return
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)
-    if marker and sys.platform == "linux":
-        for pid in filter(str.isdigit, os.listdir("/proc")):
-            with contextlib.suppress(OSError), open(f"/proc/{pid}/environ", "rb") as environment:
-                if f"{_MARKER}={marker}".encode() in environment.read():
-                    os.kill(int(pid), signal.SIGKILL)

@@ -1,8 +1,9 @@
 """Command seeds: whether one runs, where, and what it may see."""
 
 import os
+import threading
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cached_property, partial
 
 from lev.host import process, sandbox
@@ -27,35 +28,32 @@ class Commands:
         self._workdir = setting.roots.workdir.path
         self._requested = setting.blueprint.requested_sandbox
         self._ceiling = setting.config.sandbox
+        self._cancelled = threading.Event()
 
     def ask_if_needed(self, confirm: Confirm) -> None:
         """Ask for trust only where a yes would change what happens."""
         if self._switched_off or self._setting.trust.given:
             return
-        is_declared = self._requested or self._ceiling
-        if self._rights_withheld or not (is_declared or self._bubblewrap):
+        if self._rights_withheld if self._bubblewrap else not (self._requested or self._ceiling):
             self._setting.trust.ask(confirm)
 
     def start(self, seeds: Mapping[str, Command]) -> dict[str, Callable[[], Material]]:
         """For each region, a call that gives its material or raises SeedError."""
+        self._setting.progress(f"running commands for {', '.join(seeds)}", 0, 0)
         runs: dict[str, Callable[[], Material]] = {
             name: partial(self._run, name, seed) for name, seed in seeds.items()
         }
-        if (
-            len(runs) < 2
-            or self._switched_off
-            or not self._rights
-            or self._rights.write
-            or not self._bubblewrap
-        ):
+        rights = None if self._switched_off else self._rights
+        if len(runs) < 2 or not rights or rights.write or not self._bubblewrap:
             return runs
-        with ThreadPoolExecutor(_SIDE_BY_SIDE) as pool:
-            try:
-                futures = {name: pool.submit(run) for name, run in runs.items()}
-                pool.shutdown()
-            finally:
-                pool.shutdown(wait=False, cancel_futures=True)
-                process.interrupt(self)
+        pool = ThreadPoolExecutor(_SIDE_BY_SIDE)
+        try:
+            futures = {name: pool.submit(run) for name, run in runs.items()}
+            while wait(futures.values(), process.POLL_SECONDS).not_done:
+                pass
+        finally:
+            self._cancelled.set()
+            pool.shutdown(cancel_futures=True)
         return {name: future.result for name, future in futures.items()}
 
     @property
@@ -97,22 +95,26 @@ class Commands:
                 else "read the command and pass --trust"
             )
             raise SeedError("no sandbox is available to run the command in", f"install bubblewrap, or {lift}")
-        setting.progress(f"running the command for {region}", 0, 0)
         try:
             line: str | list[str] = seed.command
             if rights and self._bubblewrap:
                 line = [*sandbox.sandbox_prefix(self._bubblewrap, rights, self._workdir), seed.command]
-            outcome = process.run(line, self._workdir, self._environment(), setting.timeout, owner=self)
+            outcome = process.run(
+                line, self._workdir, self._environment(), setting.timeout, cancelled=self._cancelled
+            )
         except LevError as error:
             raise SeedError(error.message, error.help) from None
         text, name = decode(outcome.output, "utf-8-sig"), redact(seed.command.strip())[0]
         if outcome.stopped == "time":
-            help = "`security.command_timeout` in your config raises the limit"
+            help = self._help(
+                rights, "the limit is `security.command_timeout`, which only your config can raise"
+            )
             raise SeedError(f"`{name}` timed out after {setting.timeout:g} s", help)
         if outcome.exit_code not in seed.ok_exit and not outcome.stopped:
             said = " | ".join(redact(text)[0].strip().splitlines()[-3:])[-400:]
             message = f"`{name}` exited with {outcome.exit_code}" + (f": {said}" if said else "")
-            raise SeedError(message, self._failure_help(rights, outcome.exit_code))
+            help = self._help(rights, f"if {outcome.exit_code} is fine, add it to `ok_exit`")
+            raise SeedError(message, help)
         material = Material(
             region, [foreign_piece(name, text, setting.masks(region), not outcome.stopped, False)]
         )
@@ -121,16 +123,15 @@ class Commands:
             material.events.append(event("needs-trust", region, message))
         return material
 
-    def _failure_help(self, rights: Sandbox | None, exit_code: int) -> str:
-        accept = f"if {exit_code} is fine, add it to `ok_exit`"
+    def _help(self, rights: Sandbox | None, advice: str) -> str:
         if rights is None:
-            return accept
+            return advice
         lift = "--trust runs it on the host"
         if self._ceiling:
             lift = "`sandbox` in your config sets its rights"
         elif self._requested:
             lift = "`network` and `write` under `sandbox` widen it, with --trust"
-        return f"it was sandboxed: {lift}; {accept}"
+        return f"it was sandboxed: {lift}; {advice}"
 
     def _environment(self) -> dict[str, str]:
         allowed = self._setting.config.security.allow_env_vars
