@@ -55,8 +55,13 @@ def confirm_trust(file: str, requests: list[str]) -> bool:
     keyboard, screen = ("CONIN$", "CONOUT$") if sys.platform == "win32" else ("/dev/tty", "/dev/tty")
     try:
         with open(keyboard, errors="replace") as answers, open(screen, "w", encoding="utf-8") as questions:
-            if sys.platform != "win32" and os.tcgetpgrp(answers.fileno()) != os.getpgrp():
-                return False
+            if sys.platform != "win32":
+                import termios
+
+                if os.tcgetpgrp(answers.fileno()) != os.getpgrp():
+                    return False
+                # What was typed or pasted before the question is no answer to it.
+                termios.tcflush(answers, termios.TCIFLUSH)
             lines = [[(f"  {request}", "")] for request in requests]
             output.show([[(f"{file} asks for your trust, to:", "bold")], *lines], questions)
             questions.write(

@@ -54,12 +54,15 @@ def remember(approval: Approval) -> None:
         msgspec.json.encode({"version": FORMAT_VERSION, "approvals": [*others, approval]})
     )
     try:
+        if not path.is_absolute():
+            raise OSError(0, "the state folder is not an absolute path")
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
-            draft.write(data)
-            draft.flush()
-            os.fsync(draft.fileno())
-        os.replace(draft.name, path)
+        with tempfile.TemporaryDirectory(dir=path.parent) as drafts:
+            with tempfile.NamedTemporaryFile(dir=drafts, delete=False) as draft:
+                draft.write(data)
+                draft.flush()
+                os.fsync(draft.fileno())
+            os.replace(draft.name, path)
     except OSError as error:
         raise LevError(
             f"cannot save the approval in {path}: {error.strerror}", "pass --trust instead"

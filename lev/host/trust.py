@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from lev.host.paths import is_credential
+from lev.host.paths import BLUEPRINT_PREFIX, is_credential
 from lev.model.blueprint import Blueprint
 from lev.model.rights import HttpServer
 from lev.model.seeds import Command, Files, Tools
@@ -31,6 +31,8 @@ class Trust:
     def given(self) -> bool:
         if self._granted:
             return True
+        if not any(_requests(self._blueprint)):
+            return False
         from lev.host.approvals import Approval, read_approvals
 
         known = [old for old in read_approvals() if (old.blueprint, old.workdir) == self._place]
@@ -77,7 +79,9 @@ def _stage_permissions(blueprint: Blueprint) -> dict[str, Mapping[str, str]]:
 def _credential_files(blueprint: Blueprint) -> Iterator[str]:
     for region in blueprint.regions.values():
         if isinstance(region.seed, Files):
-            yield from (path for path in region.seed.paths if is_credential(path.rpartition(":")[2]))
+            for path in region.seed.paths:
+                if is_credential(Path(os.path.normpath(path.removeprefix(BLUEPRINT_PREFIX))).as_posix()):
+                    yield path
 
 
 def _requests(blueprint: Blueprint) -> Iterator[str]:

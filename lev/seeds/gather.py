@@ -47,10 +47,7 @@ class _Gathering:
         return ((name, of.seed) for name, of in self._regions.items() if of.seed and of.seed.key == key)
 
     def _prepare_to_execute(self) -> None:
-        calls = (
-            call for _, seed in self._seeds("tools") if isinstance(seed, seeds.Tools) for call in seed.calls
-        )
-        if self._confirm and any(SERVER_SEPARATOR in call.name for call in calls):
+        if self._confirm and self._calls_a_server():
             self._setting.trust.ask(self._confirm)
         if lines := {name: seed for name, seed in self._seeds("command") if isinstance(seed, seeds.Command)}:
             from lev.seeds.command import Commands
@@ -59,6 +56,21 @@ class _Gathering:
             if self._confirm:
                 commands.ask_if_needed(self._confirm)
             self._commands = commands.start(lines)
+
+    def _calls_a_server(self) -> bool:
+        """Whether a seed names an MCP tool, or calls a script that does."""
+        blueprint = self._setting.blueprint
+        scripts = blueprint.subject.tool_scripts
+        prefixes = [
+            name + SERVER_SEPARATOR for name in blueprint.mcp_servers | self._setting.config.mcp_servers
+        ]
+        return any(
+            prefix in (scripts[call.name].source if call.name in scripts else call.name)
+            for _, seed in self._seeds("tools")
+            if isinstance(seed, seeds.Tools)
+            for call in seed.calls
+            for prefix in prefixes
+        )
 
     def _resolve(self, name: str, seed: seeds.RegionSeed) -> Material:
         setting = self._setting
