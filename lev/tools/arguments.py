@@ -1,13 +1,19 @@
 """A call's arguments, held against the tool's JSON Schema."""
 
+import contextlib
 from functools import lru_cache
 from typing import Any, NamedTuple, NoReturn
+from urllib.parse import unquote
 
 import jsonschema_rs
 import msgspec
 
 from lev.model.findings import closest, listing
 from lev.model.values import KeyPath
+
+_MOST_NODES = 200_000
+_MOST_LEVELS = 64
+_REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 
 
 class Problem(NamedTuple):
@@ -16,8 +22,10 @@ class Problem(NamedTuple):
     help: str
 
 
-def schema_problem(parameters: dict[str, Any]) -> str | None:
+def schema_problem(parameters: dict[str, Any], trusted: bool = False) -> str | None:
     try:
+        if not trusted:
+            _check_expansion(parameters)
         _validator(msgspec.json.encode(parameters))
     except (ValueError, jsonschema_rs.ReferencingError) as error:
         return str(error).partition("\n")[0]
@@ -39,11 +47,40 @@ def argument_problem(tool: str, parameters: dict[str, Any], args: dict[str, Any]
     )
 
 
+def _check_expansion(schema: dict[str, Any]) -> None:
+    """The validator crashes on a long chain of references, and never finishes one that keeps doubling."""
+    waiting: list[tuple[Any, int]] = [(schema, 0)]
+    nodes = 0
+    while waiting:
+        node, level = waiting.pop()
+        children = list(node.values() if isinstance(node, dict) else node if isinstance(node, list) else ())
+        if isinstance(node, dict):
+            if node is not schema and isinstance(node.get("$id"), str):
+                raise ValueError("`$id` may stand only at the top")
+            children += [_target(schema, node[key]) for key in _REFERENCES if isinstance(node.get(key), str)]
+        nodes += len(children)
+        if nodes > _MOST_NODES or level > _MOST_LEVELS:
+            raise ValueError("with each `$ref` written out it is endless, or too large")
+        waiting += [(child, level + 1) for child in children]
+
+
+def _target(schema: Any, reference: str) -> Any:
+    start, *steps = unquote(reference).split("/")
+    with contextlib.suppress(LookupError, TypeError, ValueError):
+        for step in steps:
+            schema = schema[
+                int(step) if isinstance(schema, list) else step.replace("~1", "/").replace("~0", "~")
+            ]
+        if start == "#":
+            return schema
+    raise ValueError(f"`{reference}` is not a place in this schema, such as `#/$defs/name`")
+
+
 def _never_fetch(uri: str) -> NoReturn:
     raise ValueError("lev fetches no schemas")
 
 
 @lru_cache(maxsize=256)
 def _validator(parameters: bytes) -> Any:
-    # A stranger's schema gets a regex engine that cannot backtrack for ever, and no `$ref` to a file or URL.
+    # By default a `$ref` would read a file or a URL.
     return jsonschema_rs.validator_for(msgspec.json.decode(parameters), retriever=_never_fetch)

@@ -3,7 +3,8 @@
 import json
 import time
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lev.host.process import OUTPUT_LIMIT
@@ -30,7 +31,8 @@ class Result(NamedTuple):
     is_whole: bool
 
 
-class _Caller(NamedTuple):
+@dataclass
+class _Caller:
     stage: str | None
     approve: Approve | None
     deadline: float
@@ -48,6 +50,7 @@ class Gate:
 
     def call(self, name: str, args: Any, stage: str | None, approve: Approve | None = None) -> Result:
         """Raises ToolError if the call is refused or fails. Without `approve`, `ask` is a refusal."""
+        args = dict(args) if isinstance(args, Mapping) else args
         text = self._call(name, args, _Caller(stage, approve, time.monotonic() + self._setting.timeout))
         data = text[: OUTPUT_LIMIT + 1].encode()
         return Result(data[:OUTPUT_LIMIT].decode(errors="ignore"), len(data) <= OUTPUT_LIMIT)
@@ -70,8 +73,12 @@ class Gate:
         setting = self._setting
         server_name, _, remote_name = name.partition(SERVER_SEPARATOR)
         if remote_name and server_name in self._servers:
+            if not setting.trust.given:
+                raise ToolError(
+                    "MCP servers are used only for a trusted blueprint", "read it, then pass --trust"
+                )
             # The parameters come from the server, and a refused call must not start it.
-            caller = self._permit(name, args, caller, self._servers[server_name])
+            self._permit(name, args, caller, self._servers[server_name])
             connection = self._connect(server_name)
             _check_arguments(name, connection.parameters(remote_name, caller.deadline), args)
             return connection.call(remote_name, args, caller.deadline)
@@ -81,7 +88,7 @@ class Gate:
                 f"there is no tool `{name}`", suggest(name, [*BUILT_INS, *setting.blueprint.tools])
             )
         _check_arguments(name, tool.parameters, args)
-        caller = self._permit(name, args, caller)
+        self._permit(name, args, caller)
         if name not in BUILT_INS:
             return self._run_script(name, args, caller)
         from lev.tools.builtins import BuiltIns
@@ -91,9 +98,7 @@ class Gate:
         built_ins = BuiltIns(setting.roots.workdir, setting.trust.given, setting.timeout)
         return str(getattr(built_ins, name)(**args))
 
-    def _permit(
-        self, name: str, args: dict[str, Any], caller: _Caller, server: Server | None = None
-    ) -> _Caller:
+    def _permit(self, name: str, args: dict[str, Any], caller: _Caller, server: Server | None = None) -> None:
         permission = permission_for(name, self._setting.config, self._setting.blueprint, caller.stage)
         if permission == "deny":
             raise ToolError(f"`{name}` is denied by `tool_permissions`")
@@ -109,16 +114,13 @@ class Gate:
             asked = time.monotonic()
             if not caller.approve(name, well_formed_data(args)):
                 raise ToolError(f"the call to `{name}` was not approved")
-            return caller._replace(deadline=caller.deadline + time.monotonic() - asked)
-        return caller
+            caller.deadline += time.monotonic() - asked
 
     def _connect(self, server: str) -> "Connection":
-        if not self._setting.trust.given:
-            raise ToolError("MCP servers are used only for a trusted blueprint", "read it, then pass --trust")
         if server not in self._connections:
             try:
                 from lev.tools.mcp import Connection
-            except ModuleNotFoundError:
+            except ImportError:
                 help = 'in lev\'s checkout, run: pip install ".[mcp]"'
                 raise ToolError("MCP needs the extra `lev-cli[mcp]`", help) from None
             self._connections[server] = Connection(
@@ -144,7 +146,8 @@ class Gate:
 
 
 def _check_arguments(name: str, parameters: dict[str, Any], args: dict[str, Any]) -> None:
-    if broken := schema_problem(parameters):
+    # A script tool's schema was checked at load, and a server is trusted.
+    if broken := schema_problem(parameters, trusted=True):
         raise ToolError(f"the parameters of `{name}` are not a valid JSON Schema: {broken}")
     if problem := argument_problem(name, parameters, args):
         raise ToolError(problem.message, problem.help)

@@ -6,9 +6,10 @@ import logging
 import os
 import re
 import tempfile
+import threading
 import time
 from collections.abc import AsyncIterator
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError, Future, wait
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,7 +19,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from lev.host.process import OUTPUT_LIMIT
+from lev.host.process import OUTPUT_LIMIT, POLL_SECONDS, kill_marked, new_marker
 from lev.model.errors import ToolError
 from lev.model.findings import suggest
 from lev.model.rights import HttpServer, Server
@@ -37,10 +38,13 @@ class Connection:
     def __init__(self, name: str, server: Server, workdir: Path) -> None:
         self._name = name
         self._expanded: dict[str, str] = {}
+        self._marker = new_marker()
         self._resources = contextlib.ExitStack()
+        self._resources.callback(kill_marked, self._marker)
         self._stderr = self._resources.enter_context(tempfile.TemporaryFile("w+", errors="replace"))  # noqa: SIM115
         self._ready: Future[tuple[Client, dict[str, Any]]] = Future()
         self._portal = self._resources.enter_context(start_blocking_portal())
+        self._thread = self._portal.call(threading.current_thread)
         self._session = self._portal.start_task_soon(self._serve, server, workdir)
 
     def parameters(self, tool: str, deadline: float) -> dict[str, Any]:
@@ -64,6 +68,10 @@ class Connection:
         return text
 
     def close(self) -> None:
+        # The garbage collector may close a context on any thread, and this one cannot wait for itself.
+        if threading.current_thread() is self._thread:
+            threading.Thread(target=self.close).start()
+            return
         self._session.cancel()
         self._resources.close()
 
@@ -87,7 +95,7 @@ class Connection:
             program = StdioServerParameters(
                 command=self._expand(server.command),
                 args=[self._expand(arg) for arg in server.args],
-                env={name: self._expand(value) for name, value in server.env.items()},
+                env={name: self._expand(value) for name, value in server.env.items()} | self._marker,
                 cwd=workdir,
                 encoding_error_handler="replace",
             )
@@ -97,14 +105,16 @@ class Connection:
         def value(match: re.Match[str]) -> str:
             if match[1] not in os.environ:
                 raise LookupError(f"the environment variable {match[1]} is not set")
-            self._expanded[match[0]] = os.environ[match[1]]
+            self._expanded[match[0]] = os.environ[match[1]].strip()
             return os.environ[match[1]]
 
         return re.sub(r"\$\{(\w+)\}", value, text)
 
     def _wait(self, future: Future[Value], deadline: float) -> Value:
+        while not future.done() and time.monotonic() < deadline:
+            wait([future], POLL_SECONDS)
         try:
-            return future.result(max(0, deadline - time.monotonic()))
+            return future.result(0)
         except TimeoutError:
             problem = "timed out"
             if future is self._ready:

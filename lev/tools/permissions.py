@@ -1,5 +1,6 @@
 """Whether a tool may be called."""
 
+import re
 from fnmatch import fnmatchcase
 
 from lev.model.blueprint import Blueprint
@@ -18,7 +19,8 @@ def permission_for(tool: str, config: Config, blueprint: Blueprint, stage: str |
 
 def _most_specific(tool: str, names: dict[str, Permission]) -> Permission | None:
     def specificity(pattern: str) -> tuple[bool, int, int]:
-        return pattern == tool, len(pattern.replace("*", "").replace("?", "")), _STRICTNESS[names[pattern]]
+        spelled_out = re.sub(r"[*?]|\[[^\[\]]*\]", "", pattern)
+        return pattern == tool, len(spelled_out), _STRICTNESS[names[pattern]]
 
     matching = [pattern for pattern in names if fnmatchcase(tool, pattern)]
     return names[max(matching, key=specificity)] if matching else None
