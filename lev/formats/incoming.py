@@ -27,7 +27,10 @@ def read_message(message: Any) -> Incoming:
         first = content[0] if isinstance(content, list) and content else content
         text = first.get("text") if isinstance(first, dict) else first
         return Incoming(None, [], textwrap.shorten(str(text or "")[:200], 50, placeholder="..."))
-    return Incoming(field(data, "region", str, "") or None, _entries(data))
+    entries = _entries(data)
+    if not all(call.name for entry in entries for call in entry.tool_calls):
+        raise LevError("a tool call's `name` is empty")
+    return Incoming(field(data, "region", str, "") or None, entries)
 
 
 def _entries(data: Data) -> list[Entry]:

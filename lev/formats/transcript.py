@@ -36,6 +36,7 @@ class _Scanner:
                 yield from self._request_body()
             else:
                 yield start, value
+            self._take(",")
 
     def _array(self) -> Iterator[tuple[int, Any]]:
         self._take("[")

@@ -35,9 +35,9 @@ def report(window: Window, request: Request, sources: Mapping[str, list[Source]]
     for name, store in window.stores.items():
         region, blocks = store.region, sent.get(name, [])
         if store not in visible:
-            blocks = [
-                _recounted(Block(name, entry, "system", "stable"), window.counter) for entry in plain(store)
-            ]
+            # A hidden region's script does not run, and lev adds no heading to what a script would show.
+            entries = store.entries.values() if region.script else plain(store)
+            blocks = [_recounted(Block(name, entry, "system", "stable"), window.counter) for entry in entries]
         regions.append(
             RegionReport(
                 name=name,

@@ -61,6 +61,7 @@ def lines_of(text):
     ("text", "lines"),
     [
         (f"{A}\n\n{B}\n", [1, 3]),
+        (f"{A},\n{B},\n", [1, 2]),
         (f"[{A},{B}]", [1, 1]),
         (f"[\n{A},\n{B},\n]", [2, 3]),
         (f"[{A}]\n\ufeff[{B}]", [1, 2]),
@@ -108,6 +109,7 @@ def test_bad_json_names_its_line(text, line):
         ({**user("x"), "key": "k"}, "a message has no `key`"),
         ({**assistant("", "a"), "role": "user"}, "belong to an assistant"),
         ({"type": "function_call", "call_id": "a", "name": "f", "arguments": "{"}, "`f` are not valid JSON"),
+        (assistant([{"type": "tool_use", "id": "a", "name": ""}]), "`name` is empty"),
         (user(object()), "not JSON data"),
     ],
 )

@@ -53,6 +53,15 @@ def test_render_runs_on_an_empty_region_and_sees_the_scene(make):
     assert context.render() == "notes 100 20 2 2 scan gpt-5.5 9000"
 
 
+def test_a_hidden_region_is_reported_without_its_script_or_a_heading(project):
+    project.write("hook.lua", 'function render(ctx) error("hidden") end')
+    context = project.seed(
+        "regions: {notes: {kind: custom, script: hook.lua}}\nstages: {one: {hide: [notes]}}"
+    )
+    context.write("notes", "Kept")
+    assert (region(context, "notes").content, context.render()) == ("Kept", "")
+
+
 def test_a_blank_description_adds_no_empty_block(make):
     context = make('function render(ctx) return "Text" end', description=" ", describe_in_prompt=True)
     assert [part["text"] for part in context.render("anthropic")["system"]] == ["Text"]

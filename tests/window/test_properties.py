@@ -4,7 +4,7 @@ import os
 import random
 from collections import Counter as Tally
 
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 import lev
@@ -162,15 +162,17 @@ class Run:
                     assert any(note.startswith(entry.label) for note in notes)
 
 
-@settings(max_examples=int(os.environ.get("PROPERTY_EXAMPLES", 120)))
+@settings(max_examples=int(os.environ.get("PROPERTY_EXAMPLES", 200)))
 @given(seed=st.integers(0, 1 << 32))
 def test_the_promises_hold(project, seed):
     chance = random.Random(seed)
     blueprint = random_blueprint(chance)
     for number, script in enumerate(SCRIPTS):
         project.write(f"{number}.lua", script)
-    run = Run(
-        project.seed(blueprint, summarizer=chance.choice(SUMMARIZERS), keep_events=None), blueprint, chance
-    )
+    try:
+        context = project.seed(blueprint, summarizer=chance.choice(SUMMARIZERS), keep_events=None)
+    except lev.BudgetError:
+        reject()
+    run = Run(context, blueprint, chance)
     for _ in range(60):
         run.step()
