@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -110,7 +111,9 @@ def main() -> None:
             with tempfile.TemporaryDirectory() as scratch:
                 folder, trust = Path(scratch), ["--trust"] * (prepare is mcp_calls)
                 transcript(folder, [])
-                write(folder / "lev.yaml", json.dumps(prepare(folder, size)))
+                # A child's peak memory starts at its parent's, so this process must stay small.
+                with ProcessPoolExecutor(1) as helper:
+                    write(folder / "lev.yaml", json.dumps(helper.submit(prepare, folder, size).result()))
                 command = [
                     LEV,
                     "render",

@@ -49,8 +49,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    # Unwinding on SIGTERM stops the commands and servers that are running.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Unwinding stops the commands and servers that are running.
+    for ending in (getattr(signal, name, None) for name in ("SIGTERM", "SIGHUP")):
+        if ending and signal.getsignal(ending) is signal.SIG_DFL:
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
     # A run makes many objects and few cycles, so the default pace of collection is wasted time.
     gc.set_threshold(200_000)
     try:

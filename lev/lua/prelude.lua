@@ -43,6 +43,20 @@ local function show(value)
   return tostring(value)
 end
 
+local format = string.format
+
+function string.format(pattern, ...)
+  if type(pattern) == "string" and find((string.gsub(pattern, "%%%%", "")), "%%[-%d]*p") then
+    error("%p is not available", 0)
+  end
+  local values = table.pack(...)
+  for i = 1, values.n do
+    local kind = type(values[i])
+    if kind == "table" or kind == "function" then values[i] = show(values[i]) end
+  end
+  return format(pattern, table.unpack(values, 1, values.n))
+end
+
 -- Lua's own sort is unstable and picks pivots at random.
 local function merge_sort(list, less)
   less = less or function(a, b) return a < b end

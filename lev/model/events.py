@@ -4,7 +4,7 @@ from collections import Counter, deque
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 
 class _Meaning(NamedTuple):
@@ -79,3 +79,5 @@ class Source(Struct, frozen=True):
     status: Literal["included", "truncated", "omitted"]
     tokens: int = 0
     reason: str | None = None
+    # Its place by relevance, from 1, if a glob had to choose. Otherwise it is left out of JSON.
+    rank: int | UnsetType = UNSET

@@ -13,8 +13,6 @@ from lev.window.room import make_room
 from lev.window.store import Change, Store
 from lev.window.window import Window
 
-_MOST_REFITS = 6
-
 
 class Filling:
     def __init__(self, window: Window, setting: Setting) -> None:
@@ -64,7 +62,7 @@ class Filling:
             ]
 
     def refresh(self, material: Material) -> None:
-        """Replace the seed's own entries. A call that failed, or a result with no room, keeps the old one."""
+        """Replace the seed's own entries. A call that failed keeps its old one."""
         window, store = self.window, self.window.stores[material.region]
         old = [entry for piece in material.pieces if (entry := store.with_key(piece.name))]
         room = store.budget - (store.entry_cost - assembly.cost_of(old))
@@ -83,12 +81,7 @@ class Filling:
         """Returns the seq of each piece that went in."""
         store = scale.store
         try:
-            packing = self._pack(scale, material, room)
-            for _ in range(_MOST_REFITS if store.region.script and store.region.cut != "never" else 0):
-                if (excess := self._rendering_excess(store, packing)) <= 0:
-                    break
-                used = assembly.cost_of(list(packing.entries.values()))
-                packing = self._pack(scale, material, used * store.budget // (store.budget + excess) - 1)
+            packing = self._pack_for_rendering(scale, material, room)
             seqs = {name: writes.place(change, store, entry).seq for name, entry in packing.entries.items()}
             change.events += [*material.events, *packing.events]
             writes.limit_entries(change, store)
@@ -103,6 +96,18 @@ class Filling:
         )
         return seqs
 
+    def _pack_for_rendering(self, scale: Scale, material: Material, room: int) -> Packing:
+        """A script's headings count too, or a seed cut to the budget would be evicted whole."""
+        store, packing = scale.store, self._pack(scale, material, room)
+        if not store.region.script or store.region.cut == "never":
+            return packing
+        boldness = 1
+        while packing.entries and (excess := self._rendered_cost(store, packing) - store.budget) > 0:
+            used = assembly.cost_of(list(packing.entries.values()))
+            demand = boldness * max(1, excess * used // (store.budget + excess))
+            packing, boldness = self._pack(scale, material, used - min(demand, used // 2 + 1)), boldness * 2
+        return packing
+
     def _pack(self, scale: Scale, material: Material, room: int) -> Packing:
         if material.matches:
             from lev.seeds.selection import pack_matches
@@ -112,11 +117,8 @@ class Filling:
         packing.pack_in_order(material, material.pieces)
         return packing
 
-    def _rendering_excess(self, store: Store, packing: Packing) -> int:
-        """A script's headings count too, or a seed cut to the budget would be evicted whole."""
-        if not packing.entries:
-            return 0
+    def _rendered_cost(self, store: Store, packing: Packing) -> int:
         with self.window.change(is_copy=True) as trial:
             for entry in packing.entries.values():
                 writes.place(trial, store, entry)
-            return assembly.cost_of(assembly.rendered(self.window, trial.events, store)) - store.budget
+            return assembly.cost_of(assembly.rendered(self.window, trial.events, store))

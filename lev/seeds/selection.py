@@ -1,5 +1,7 @@
 """Choosing which of a glob's files to keep."""
 
+from msgspec.structs import replace
+
 from lev.model.entry import Entry
 from lev.seeds.glob import Candidate, Matches
 from lev.seeds.material import Material
@@ -44,6 +46,9 @@ def pack_matches(scale: Scale, material: Material, matches: Matches, room: int) 
     for candidate in left_out:
         packing.forbid_cut(material)
         packing.omit(candidate.name, "glob-omitted", f"over budget; {candidate.reason}")
+    for rank, candidate in enumerate(candidates, 1):
+        if source := packing.sources.get(candidate.name):
+            packing.sources[candidate.name] = replace(source, rank=rank)
     packing.entries = dict(sorted(packing.entries.items()))
     closing = _closing_line(scale, sum(source.status == "omitted" for source in packing.sources.values()))
     if left_out and closing.cost <= packing.left + reserved and len(packing.entries) != most:

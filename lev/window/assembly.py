@@ -46,9 +46,8 @@ def assemble(window: Window, tools: list[dict[str, Any]]) -> tuple[Request, list
         shown = {store: scripted[store.name] if store.region.script else plain(store) for store in visible}
     system, messages = _ordered(window, shown)
     blueprint = window.blueprint
-    return Request(
-        blueprint.name, window.stage, blueprint.model, system, messages, tools, tool_tokens
-    ), change.events
+    request = Request(blueprint.name, window.stage, blueprint.model, system, messages, tools, tool_tokens)
+    return request, change.events
 
 
 def cost_of(entries: list[Entry]) -> int:
@@ -58,14 +57,15 @@ def cost_of(entries: list[Entry]) -> int:
 def plain(store: Store) -> list[Entry]:
     """The region's text entries as one block, then its messages."""
     messages = [entry for entry in store.entries.values() if entry.kind != "text"]
-    texts = (
+    shown = (
         costs.shown_text(entry, store.region) for entry in store.entries.values() if entry.kind == "text"
     )
-    body = costs.SEPARATOR.join(text for text in texts if text and not text.isspace())
-    if not body:
+    texts = [text for text in shown if text and not text.isspace()]
+    if not texts:
         return messages
+    heading = costs.heading(store.name, store.region).removesuffix(costs.SEPARATOR)
     cost = store.cost - cost_of(messages)
-    return [Entry(costs.heading(store.name, store.region) + body, tokens=cost, cost=cost), *messages]
+    return [Entry(costs.SEPARATOR.join([heading, *texts]), tokens=cost, cost=cost), *messages]
 
 
 def rendered(window: Window, events: list[Event], store: Store) -> list[Entry]:

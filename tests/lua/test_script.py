@@ -84,6 +84,8 @@ def test_no_state_outlives_a_call():
         ("('é'):sub(1, 1)", "\ufffd"),
         ("('aa'):gsub('a', 'b')", "bb"),
         ("tostring({})", "table"),
+        ("('%s %s %5.1f%%p'):format({}, nil, 2)", "table nil   2.0%p"),
+        ("(pcall(string.format, '%p', 'x'))", False),
     ],
 )
 def test_helpers_and_conversions(expression, expected):

@@ -156,6 +156,7 @@ def test_the_task_decides_which_whole_files_are_kept(crowded):
     assert report.content.endswith(f"[{32 - len(names)} more matching files were left out]")
     assert Counter().count(report.content) <= 300
     assert all(source.reason for source in report.sources)
+    assert min(report.sources, key=lambda source: source.rank).name == "src/zebra.py"
     assert codes(context) == ["glob-omitted"] * (32 - len(names))
 
 

@@ -203,9 +203,12 @@ def test_on_write_filters_a_seed_before_it_is_cut(project):
     assert codes(context) == ["dropped"]
 
 
-def test_a_seed_is_cut_to_leave_room_for_what_render_adds(project):
+@pytest.mark.parametrize(
+    "added", ["('intro '):rep(3)", "('intro '):rep(70)", "ctx.entries[1].content:rep(2)"]
+)
+def test_a_seed_is_cut_to_leave_room_for_what_render_adds(project, added):
     project.write("log.txt", LINES)
-    project.write("hook.lua", "function render(ctx) return ('intro '):rep(30) .. ctx.entries[1].content end")
+    project.write("hook.lua", f"function render(ctx) return {added} .. ctx.entries[1].content end")
     context = project.seed(one({"files": ["log.txt"]}, kind="custom", script="hook.lua", budget=100))
     assert "line number 0" in context.render()
     assert region(context, "it").tokens <= 100

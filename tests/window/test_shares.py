@@ -74,7 +74,11 @@ REGION = st.fixed_dictionaries(
 
 
 @settings(max_examples=150)
-@given(st.lists(TEXT, min_size=3, max_size=3), st.lists(REGION, min_size=1, max_size=3), st.sampled_from([1, 1.25]))
+@given(
+    st.lists(TEXT, min_size=3, max_size=3),
+    st.lists(REGION, min_size=1, max_size=3),
+    st.sampled_from([1, 1.25]),
+)
 def test_seeds_keep_every_budget_and_report_every_loss(tmp_path_factory, files, regions, scale):
     project = Project(tmp_path_factory.getbasetemp() / "shares")
     for index, text in enumerate(files):
@@ -86,6 +90,8 @@ def test_seeds_keep_every_budget_and_report_every_loss(tmp_path_factory, files, 
     assert counter.count(by_bytes) <= report.window - report.reply
     for each in report.regions:
         assert counter.count(each.content) == each.tokens <= each.budget
-        lost = [source.name for source in each.sources if source.status != "included" and source.reason != "empty"]
+        lost = [
+            source.name for source in each.sources if source.status != "included" and source.reason != "empty"
+        ]
         told = " ".join(event.message for event in context.events if event.region == each.name)
         assert all(name in told for name in lost)

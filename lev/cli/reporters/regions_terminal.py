@@ -68,7 +68,7 @@ def _folded(content: str, full: bool) -> Iterator[RenderableType]:
 
 def _sources(region: RegionReport, report: Report, verbose: bool) -> Iterator[RenderableType]:
     """The best files first, since only a few are shown."""
-    ranked = sorted(region.sources, key=lambda source: 0)
+    ranked = sorted(region.sources, key=lambda source: source.rank or len(region.sources))
     kept = [source for source in ranked if source.status != "omitted"]
     listed = ranked if verbose or len(ranked) <= _FOLDED_FILES else kept[:_FOLDED_FILES]
     names = [Text(one_line(source.name), "dim" if source.status == "omitted" else "") for source in listed]
