@@ -101,7 +101,7 @@ def packing(folder: Path, repository: Path, glob: str, task: str) -> Iterator[Co
     yield contest("Render one small file", "render", small, "*.py", 128_000, 50_000)
     yield contest("`lev seed` on it, with exact counts", "seed", small, "*.py", 128_000, 50_000)
     yield contest("Rank the repository into 32,000 tokens", "render", repository, glob, 128_000, 32_000)
-    yield contest("Render all of it, secrets masked", "render", repository, glob, 100_000_000, 90_000_000)
+    yield contest("Render all of it, secrets masked", "render", repository, glob, 5_000_000, 4_900_000)
 
 
 def main() -> None:

@@ -26,6 +26,7 @@ from lev.text import well_formed, well_formed_data
 from lev.tokens import CUT_MARKER, Counter, UpperBound
 from lev.window import report, writes
 from lev.window.assembly import assemble
+from lev.window.costs import SEPARATOR
 from lev.window.hooks import Hooks
 from lev.window.window import Summarizer, Window
 
@@ -133,13 +134,22 @@ class Context:
     def render(self, format: BodyFormat, tools: Sequence[Any] = ()) -> dict[str, Any]: ...
     def render(self, format: str = "text", tools: Sequence[Any] = ()) -> str | dict[str, Any]:
         """The request. `tools` are definitions in the format's own shape, counted against the window."""
+        if format == "text":
+            return SEPARATOR.join(self.paragraphs(tools))
+        return dict(self._render(format, tools))
+
+    def paragraphs(self, tools: Sequence[Any] = ()) -> list[str]:
+        """The `text` format before it is joined by blank lines, to write a large one without copying it."""
+        return list(self._render("text", tools))
+
+    def _render(self, format: str, tools: Sequence[Any]) -> Any:
         if format not in formats.WRITERS:
             raise UsageError(f"there is no format `{format}`", suggest(str(format), formats.WRITERS))
         definitions = well_formed_data(tools or [])
         if not (isinstance(definitions, list) and all(isinstance(tool, dict) for tool in definitions)):
             raise UsageError("tool definitions must be a list of objects")
         window = self._exact_window() if tools or format == "json" else self._filling.window
-        request, events = assemble(window, definitions)
+        request, events = assemble(window, definitions, as_text=format == "text")
         if format == "json":
             request = report.recounted(request, window.counter)
         body: Any = formats.WRITERS[format](request, events)

@@ -90,4 +90,4 @@ def harmless(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return harmless(text).replace("\n", "\\n")
+    return text if text.isprintable() else harmless(text).replace("\n", "\\n")

@@ -19,10 +19,10 @@ NO_BREAK_HELP = "a no-break space (U+00A0) is not a space to YAML: replace it wi
 
 def read_source(path: Path, file: str, undecodable: Code) -> str:
     """The text of a blueprint, config or script. Raises `paths.Skipped` if there is no such file to read."""
-    if paths.regular_size(path) > SIZE_LIMIT:
+    if (size := paths.regular_size(path)) > SIZE_LIMIT:
         help = "move long text to a file of its own, and seed it with `files`"
         raise BlueprintError([Finding("too-large", Location(file), "the file is larger than 1 MiB", help)])
-    data = paths.read_bytes(path, SIZE_LIMIT)
+    data = paths.read_bytes(path, size)
     try:
         return decode_unicode(data, file)
     except LevError as error:

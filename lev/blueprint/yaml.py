@@ -75,13 +75,11 @@ class _Open:
     __slots__ = ("characters", "deepest", "event", "events", "key", "nodes", "value")
 
     def __init__(self, value: Any, event: Any, nodes: int, characters: int, depth: int) -> None:
-        self.value, self.event, self.nodes, self.characters, self.deepest = (
-            value,
-            event,
-            nodes,
-            characters,
-            depth,
-        )
+        self.value = value
+        self.event = event
+        self.nodes = nodes
+        self.characters = characters
+        self.deepest = depth
         self.events: dict[Any, tuple[Any, Any]] = {}
         self.key: Any = None
 
@@ -99,10 +97,12 @@ class _Builder:
             if kind is events.ScalarEvent:
                 nodes += 1
                 characters += len(event.value)
-                is_key = top.key is None and type(top.value) is dict
-                value = event.value if is_key else self._scalar(event)
                 if event.anchor:
-                    self._anchors[event.anchor] = _Anchored(value, 1, len(event.value), 0)
+                    self._anchors[event.anchor] = _Anchored(self._scalar(event), 1, len(event.value), 0)
+                if top.key is None and type(top.value) is dict:
+                    top.key = event
+                    continue
+                value = self._scalar(event)
             elif kind is events.MappingStartEvent or kind is events.SequenceStartEvent:
                 top = _Open(
                     {} if kind is events.MappingStartEvent else [], event, nodes, characters, len(stack)
@@ -115,14 +115,11 @@ class _Builder:
                 closed, top = stack.pop(), stack[-1]
                 closed.event.end_mark = event.end_mark
                 value, event = self._close(closed), closed.event
-                top.deepest = max(top.deepest, closed.deepest)
+                if closed.deepest > top.deepest:
+                    top.deepest = closed.deepest
                 if event.anchor:
-                    size = (
-                        nodes - closed.nodes,
-                        characters - closed.characters,
-                        closed.deepest - len(stack) + 1,
-                    )
-                    self._anchors[event.anchor] = _Anchored(value, *size)
+                    size = (nodes - closed.nodes, characters - closed.characters)
+                    self._anchors[event.anchor] = _Anchored(value, *size, closed.deepest - len(stack) + 1)
             elif kind is events.AliasEvent:
                 value, more_nodes, more_characters, height = self._alias(event)
                 nodes, characters = nodes + more_nodes, characters + more_characters
@@ -136,6 +133,9 @@ class _Builder:
                     "too-large", event, f"more than {size_limit}, with aliases expanded", "make it smaller"
                 )
             self._add(top, value, event)
+        return self._finish(top)
+
+    def _finish(self, top: _Open) -> Document:
         documents = [
             (value, top.events[index][1]) for index, value in enumerate(top.value) if value is not None
         ]
@@ -196,14 +196,8 @@ class _Builder:
             container.events[len(container.value)] = (None, event)
             container.value.append(value)
         elif container.key is None:
-            if type(event) is not events.ScalarEvent:
-                self._fail(
-                    "yaml-syntax",
-                    event,
-                    "a key must be plain text",
-                    "quote a value that starts with `{` or `[`",
-                )
-            container.key = event
+            help = "quote a value that starts with `{` or `[`"
+            self._fail("yaml-syntax", event, "a key must be plain text", help)
         else:
             key, container.key = container.key, None
             if key.value in container.events:

@@ -55,5 +55,5 @@ def _of_project(folder: Path) -> list[Path]:
 
 
 def _yaml_files(folder: Path) -> list[Path]:
-    walked = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
-    return sorted(path for path in walked if path.suffix in _SUFFIXES)
+    walked = (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    return [Path(file) for file in sorted(walked) if file.endswith(_SUFFIXES)]

@@ -11,18 +11,18 @@ if TYPE_CHECKING:
 # Pieces of text with their rich styles.
 Line = list[tuple[str, str]]
 SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
-_CHUNK = 1 << 20
 
 
-def result(text: str) -> None:
+def result(*paragraphs: str) -> None:
     """Print what was asked for: byte for byte to a pipe, and with control characters tamed on a terminal."""
-    if sys.stdout.isatty():
-        from lev.text import harmless
+    on_terminal = sys.stdout.isatty()
+    for index, text in enumerate(paragraphs):
+        if on_terminal:
+            from lev.text import harmless
 
-        text = harmless(text)
-    for start in range(0, len(text), _CHUNK):
-        sys.stdout.write(text[start : start + _CHUNK])
-    if text and not text.endswith("\n"):
+            text = harmless(text)
+        sys.stdout.writelines(["\n\n" if index else "", text])
+    if paragraphs and paragraphs[-1][-1:] not in ("", "\n"):
         sys.stdout.write("\n")
     sys.stdout.flush()
 

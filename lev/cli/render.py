@@ -52,11 +52,11 @@ def render(
     messages = files.unicode(transcript) if transcript is not None and not help else ""
     with seeded(ctx, files) as context:
         _replay(context, messages, transcript or "", verbose)
-        request = context.render(format, definitions)
+        request = context.paragraphs(definitions) if format == "text" else context.render(format, definitions)
     events.show(context.events, verbose)
     events.enforce(context.events, strict)
-    if isinstance(request, str):
-        output.result(request)
+    if isinstance(request, list):
+        output.result(*request)
     else:
         output.json_result(request)
 

@@ -57,10 +57,10 @@ def _findings(files: list[Path], workdir: Path) -> "list[Finding]":
     import signal
     from functools import partial
 
-    with multiprocessing.get_context("fork").Pool(
-        processes, signal.signal, (signal.SIGINT, signal.SIG_IGN)
-    ) as pool:
-        batches = pool.starmap(
-            partial(validate, workdir=workdir), (files[start::processes] for start in range(processes))
-        )
-    return in_order(finding for batch in batches for finding in batch)
+    # This process takes the first share. Names cross to the others more cheaply than paths.
+    own, *others = ([str(file) for file in files[start::processes]] for start in range(processes))
+    ignore_interrupts = (signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    with multiprocessing.get_context("fork").Pool(len(others), *ignore_interrupts) as pool:
+        batches = pool.starmap_async(partial(validate, workdir=workdir), others, chunksize=1)
+        findings = validate(*own, workdir=workdir)
+        return in_order(findings + [finding for batch in batches.get() for finding in batch])

@@ -9,7 +9,7 @@ from lev.model.request import Request
 
 # A writer adds to the events whatever it has to leave out.
 WRITERS: dict[str, Callable[[Request, list[Event]], Any]] = {
-    "text": plain.text,
+    "text": plain.paragraphs,
     "json": plain.data,
     "anthropic": anthropic.body,
     "openai": openai.body,

@@ -6,14 +6,11 @@ from typing import Any
 from lev.formats.fields import copied
 from lev.model.events import Event
 from lev.model.request import Block, Request, block_tokens
-from lev.window.costs import SEPARATOR
 
 
-def text(request: Request, _: list[Event]) -> str:
+def paragraphs(request: Request, _: list[Event]) -> list[str]:
     tools = [json.dumps(request.tools, ensure_ascii=False, separators=(",", ":"))] if request.tools else []
-    return SEPARATOR.join(
-        [*tools, *(block.entry.transcribe() for block in (*request.system, *request.messages))]
-    )
+    return [*tools, *(block.entry.transcribe() for block in (*request.system, *request.messages))]
 
 
 def data(request: Request, _: list[Event]) -> dict[str, Any]:

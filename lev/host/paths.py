@@ -69,7 +69,7 @@ def workdir_root(folder: str | os.PathLike[str]) -> Root:
 
 
 def blueprint_root(file: Path) -> Root:
-    return Root(Path(os.path.realpath(file.parent)), "the blueprint's folder")
+    return Root(Path(os.path.realpath(os.path.dirname(file) or ".")), "the blueprint's folder")
 
 
 def is_credential(path: str) -> bool:

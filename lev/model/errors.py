@@ -15,6 +15,10 @@ class LevError(Exception):
         self.help = help
         self.location = location
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Subclasses take other arguments than `args` holds, so unpickling must not call them."""
+        return Exception.__new__, (type(self), *self.args), vars(self)
+
     def __str__(self) -> str:
         place = f"{self.location}: " if self.location else ""
         return place + self.message + (f" ({self.help})" if self.help else "")

@@ -26,6 +26,7 @@ KINDS_OF_KEY: dict[str, tuple[Kind, ...]] = {
     "on_error": ("custom",),
 }
 REQUIRED_KEY_OF_KIND: dict[Kind, str] = {"custom": "script", "compact_history": "source_region"}
+_NEVER_CUT = (CallerInput, seeds.Literal)
 
 
 class Region(Value, frozen=True, kw_only=True):
@@ -91,11 +92,11 @@ class Region(Value, frozen=True, kw_only=True):
 
     @property
     def cut(self) -> Cut:
-        return self.truncate or ("never" if isinstance(self.seed, CallerInput | seeds.Literal) else "end")
+        return self.truncate or ("never" if isinstance(self.seed, _NEVER_CUT) else "end")
 
     @property
     def takes_task(self) -> bool:
-        return self.seed == CallerInput(TASK)
+        return isinstance(self.seed, CallerInput) and self.seed.name == TASK
 
     @property
     def placement(self) -> Place:

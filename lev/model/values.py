@@ -34,7 +34,10 @@ def tokens_of(amount: int | str, whole: int) -> int:
 
 
 def tagged(data: dict[str, Any], tags: tuple[str, ...]) -> dict[str, Any]:
-    return {TAG: next((tag for tag in tags if tag in data), None), **data}
+    for key in data:
+        if key in tags:
+            return {TAG: key, **data}
+    return data
 
 
 def describe(value: object) -> str:

@@ -1,6 +1,7 @@
 """A glob's matches. They are read when needed, so that a large repository is never all in memory."""
 
 import os
+import weakref
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -31,7 +32,8 @@ class Candidate(NamedTuple):
 class Matches:
     def __init__(self, material: Material, files: dict[str, _File], setting: Setting, query: str) -> None:
         self._query = query
-        self._material = material
+        # The material holds these matches, and a cycle would keep their text in memory.
+        self._material = weakref.proxy(material)
         self._files = files
         self._setting = setting
         self._mask = setting.masks(material.region)

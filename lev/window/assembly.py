@@ -20,7 +20,11 @@ _SYSTEM_ORDER = {"stable": 0, "grows": 2, "rewritten": 3}
 _INSTRUCTIONS_ORDER = 1
 
 
-def assemble(window: Window, tools: list[dict[str, Any]]) -> tuple[Request, list[Event]]:
+def assemble(
+    window: Window, tools: list[dict[str, Any]], as_text: bool = False
+) -> tuple[Request, list[Event]]:
+    """`as_text` leaves each paragraph a block of its own, which saves a copy when all are joined anyway."""
+    show = paragraphs if as_text else plain
     tool_tokens = window.counter.count(msgspec.json.encode(tools).decode()) if tools else 0
     visible = window.visible(window.stage)
     with window.change(is_copy=True) as change:
@@ -43,7 +47,7 @@ def assemble(window: Window, tools: list[dict[str, Any]]) -> tuple[Request, list
         if conversation and conversation.entries:
             change.protected_groups.add(next(reversed(conversation.entries.values())).group)
         make_room(window, change, usage, shrink_custom)
-        shown = {store: scripted[store.name] if store.region.script else plain(store) for store in visible}
+        shown = {store: scripted[store.name] if store.region.script else show(store) for store in visible}
     system, messages = _ordered(window, shown)
     blueprint = window.blueprint
     request = Request(blueprint.name, window.stage, blueprint.model, system, messages, tools, tool_tokens)
@@ -54,18 +58,25 @@ def cost_of(entries: list[Entry]) -> int:
     return sum(entry.cost for entry in entries)
 
 
-def plain(store: Store) -> list[Entry]:
-    """The region's text entries as one block, then its messages."""
+def paragraphs(store: Store) -> list[Entry]:
+    """The region's heading and text entries, then its messages. Only the messages carry their costs."""
     messages = [entry for entry in store.entries.values() if entry.kind != "text"]
     shown = (
         costs.shown_text(entry, store.region) for entry in store.entries.values() if entry.kind == "text"
     )
-    texts = [text for text in shown if text and not text.isspace()]
-    if not texts:
-        return messages
+    texts = [Entry(text) for text in shown if text and not text.isspace()]
     heading = costs.heading(store.name, store.region).removesuffix(costs.SEPARATOR)
+    return [Entry(heading), *texts, *messages] if texts else messages
+
+
+def plain(store: Store) -> list[Entry]:
+    """The region's text as one block, then its messages."""
+    entries = paragraphs(store)
+    if not (texts := [entry.content for entry in entries if entry.kind == "text"]):
+        return entries
+    messages = entries[len(texts) :]
     cost = store.cost - cost_of(messages)
-    return [Entry(costs.SEPARATOR.join([heading, *texts]), tokens=cost, cost=cost), *messages]
+    return [Entry(costs.SEPARATOR.join(texts), tokens=cost, cost=cost), *messages]
 
 
 def rendered(window: Window, events: list[Event], store: Store) -> list[Entry]:

@@ -226,7 +226,7 @@ def test_endless_output_is_stopped_and_counts_as_cut(project):
 
 @needs_proc
 @ANYWHERE
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_ends_lev_quietly_with_its_commands(project, trust, number):
     sleep = unique_sleep()
     project.blueprint(commands(*[f"{sleep} & {sleep}"] * 12))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from lev.blueprint.subject import Subject
-from lev.model.blueprint import DEFAULT_WINDOW, Model
+from lev.model.blueprint import DEFAULT_WINDOW
 from lev.model.entry import Entry
 from lev.model.findings import Finding, listing
 from lev.model.rights import HttpServer
@@ -23,31 +23,32 @@ def over_budget(subject: Subject) -> Iterator[Finding]:
     blueprint, model = subject.blueprint, subject.blueprint.model
     if not subject.intact("model") or model.capacity < 1:
         return
+    capacity, scale = model.capacity, model.scale
+
+    def size_above(limit: int, heading: str, text: str) -> int | None:
+        # Most text fits at a token a byte, and then no vocabulary is loaded.
+        if not text or scale * len((heading + text).encode()) + _MARGIN <= limit:
+            return None
+        counter = Counter(model.tokenizer, scale)
+        size = counter.count(heading) + costs.measured(Entry(text), counter).cost
+        return size if size > limit else None
+
     for name, seed in subject.seeds(Literal):
         region = blueprint.regions[name]
-        budget = min(region.fixed_budget(model.window) or model.capacity, model.capacity)
+        budget = min(region.fixed_budget(model.window) or capacity, capacity)
         heading = "" if region.kind == "custom" else costs.heading(name, region)
-        judged = region.cut == "never" and subject.intact("regions", name)
-        if judged and (size := _size_above(budget, heading, seed.text, model)):
+        size = region.cut == "never" and size_above(budget, heading, seed.text)
+        if size and subject.intact("regions", name):
             message = (
                 f"this literal takes {size:,} tokens with its heading, and `{name}` has room for {budget:,}"
             )
             help = "raise `budget`, shorten the text, or set `truncate`"
             yield subject.finding("over-budget", ("regions", name, "seed", "literal"), message, help)
     for name, stage in blueprint.stages.items():
-        if size := _size_above(model.capacity, "", stage.instructions, model):
+        if size := size_above(capacity, "", stage.instructions):
             message = f"these instructions take {size:,} tokens, and the window leaves {model.capacity:,}"
             help = "shorten them, or raise `model.window`"
             yield subject.finding("over-budget", ("stages", name, "instructions"), message, help)
-
-
-def _size_above(limit: int, heading: str, text: str, model: Model) -> int | None:
-    # Most text fits at a token a byte, and then no vocabulary is loaded.
-    if not text or model.scale * len((heading + text).encode()) + _MARGIN <= limit:
-        return None
-    counter = Counter(model.tokenizer, model.scale)
-    size = counter.count(heading) + costs.measured(Entry(text), counter).cost
-    return size if size > limit else None
 
 
 def window_notes(subject: Subject) -> Iterator[Finding]:

@@ -29,7 +29,7 @@ class PathRules:
 
     def findings(self, subject: Subject, roots: Roots) -> Iterator[Finding]:
         for name, region in subject.blueprint.regions.items():
-            if not isinstance(seed := region.seed, Files | Glob):
+            if not isinstance(seed := region.seed, (Files, Glob)):
                 continue
             if (seed, roots) not in self._problems:
                 self._problems[seed, roots] = [*_confinement(seed, roots)] or [*self._matches(seed, roots)]
