@@ -1,6 +1,7 @@
 """Counting tokens, and cutting text to a number of them."""
 
 import math
+import sys
 from collections.abc import Callable
 
 from lev.model.blueprint import Tokenizer
@@ -29,6 +30,11 @@ class Counter:
         # `truncate` also returns the total, without the per-call overhead of `batch_count`.
         total: int = toktok.truncate(text, 1 << 60, self._tokenizer)[1]
         return total
+
+
+def is_first_count() -> bool:
+    """Whether the next count will hold up this process while it loads a vocabulary."""
+    return "toktok" not in sys.modules
 
 
 class UpperBound(Counter):

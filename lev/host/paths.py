@@ -110,23 +110,27 @@ def read_bytes(path: str | Path, length: int, offset: int = 0) -> bytes:
         raise Skipped("unreadable-file", str(error.strerror).lower()) from None
 
 
-def read_text(path: str | Path, size: int, reach: int = FILE_LIMIT) -> tuple[str, bool]:
-    """A file's text and whether it is whole. Of a large file, only `reach` bytes at each end are read."""
+def text_encoding(data: bytes) -> str:
+    if (encoding := text.encoding_of(data)) is None:
+        raise Skipped("binary-file", "binary")
+    return encoding
+
+
+def _read_text(path: str | Path, size: int, reach: int) -> tuple[str, bool]:
+    """Of a large file, only `reach` bytes at each end are read."""
     # Multiples of four keep UTF-16 and UTF-32 aligned.
     reach += -reach % 4
     whole = size <= max(FILE_LIMIT, 2 * reach + 4)
     head = read_bytes(path, size if whole else reach)
-    encoding = text.encoding_of(head)
-    if encoding is None:
-        raise Skipped("binary-file", "binary")
+    encoding = text_encoding(head)
     tail = b"" if whole else read_bytes(path, reach + 4, size - size % 4 - reach)
     return text.decode(head + tail, encoding), whole
 
 
 def read_named(root: Root, relative: str, reach: int, trusted: bool) -> tuple[str, bool]:
-    """`read_text` for a file that a blueprint or a tool call names."""
+    """The text of a file that a blueprint or a tool call names, and whether it is whole."""
     path = root.resolve(relative)
     size = regular_size(path)
     if not trusted and (is_credential(relative) or is_credential(path.as_posix())):
         raise Skipped("credential-file", "it may hold credentials, and is read only with --trust")
-    return read_text(path, size, reach)
+    return _read_text(path, size, reach)

@@ -1,11 +1,11 @@
 """A glob's matches. They are read when needed, so that a large repository is never all in memory."""
 
+import contextlib
 import os
 import weakref
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lev.host import paths
 from lev.host.listing import Selector
@@ -14,12 +14,17 @@ from lev.model.findings import listing
 from lev.model.seeds import Glob
 from lev.seeds.material import Material, Piece, distinct, foreign_piece
 from lev.setting import Setting
-from lev.text import well_formed
+from lev.text import decode, well_formed
+from lev.tokens import is_first_count
+
+if TYPE_CHECKING:
+    from lev.seeds.ranking import Ranked
 
 
-class _File(NamedTuple):
-    path: str
-    size: int
+# Below this, starting a process costs more than it saves.
+_BYTES_WORTH_A_PROCESS = 500_000
+# Source code has three to five bytes a token, so with more than this a glob is expected to overflow.
+_BYTES_PER_TOKEN = 5
 
 
 class Candidate(NamedTuple):
@@ -30,16 +35,22 @@ class Candidate(NamedTuple):
 
 
 class Matches:
-    def __init__(self, material: Material, files: dict[str, _File], setting: Setting, query: str) -> None:
-        self._query = query
+    """`files` holds the path and the size for each name."""
+
+    def __init__(
+        self, material: Material, files: dict[str, tuple[str, int]], setting: Setting, query: str
+    ) -> None:
         # The material holds these matches, and a cycle would keep their text in memory.
         self._material = weakref.proxy(material)
         self._files = files
         self._setting = setting
+        self._query = query.strip()
         self._mask = setting.masks(material.region)
         self._kept: dict[str, Piece] = {}
-        self._order: list[Candidate] | None = None
-        self.size = sum(file.size for file in files.values())
+        self._encodings: dict[str, str] = {}
+        self._ranking: list[Ranked] | None = None
+        self._surveying: Iterable[Any] = ()
+        self.size = sum(size for _, size in files.values())
 
     def __len__(self) -> int:
         return len(self._files)
@@ -47,8 +58,22 @@ class Matches:
     def __contains__(self, name: str) -> bool:
         return name in self._files
 
+    def survey_aside(self, budget: int) -> None:
+        """Read ahead on another core while this one loads the vocabulary, which takes about as long."""
+        overflows = self.size > _BYTES_PER_TOKEN * budget
+        # With nothing to rank by, only the first files are ever read.
+        reads_all = self._query or not overflows
+        if is_first_count() and reads_all and self.size > max(budget, _BYTES_WORTH_A_PROCESS):
+            from lev.host.aside import Aside
+            from lev.seeds.survey import survey
+
+            query = self._query if overflows else ""
+            with contextlib.suppress(OSError):
+                self._surveying = Aside(survey, self._files, query, self._setting.roots.workdir.path)
+
     def in_path_order(self) -> Iterator[Piece]:
         """Pieces that are read this way are kept, so take only as many as a budget holds."""
+        self._finish_survey()
         for done, name in enumerate(list(self._files)):
             self._setting.progress(f"reading {self._material.region}", done, len(self._files))
             if piece := self.piece(name):
@@ -56,41 +81,42 @@ class Matches:
                 yield piece
 
     def piece(self, name: str) -> Piece | None:
-        if name in self._kept:
-            return self._kept[name]
-        text = self._read(name)
-        return None if text is None else foreign_piece(name, text, self._mask)
+        if name in self._kept or name not in self._files:
+            return self._kept.get(name)
+        try:
+            data = paths.read_bytes(*self._files[name])
+            text = decode(data, self._encodings.get(name) or paths.text_encoding(data))
+        except paths.Skipped as skipped:
+            self._skip(name, skipped)
+            return None
+        return foreign_piece(name, text, self._mask)
 
     def best_first(self) -> list[Candidate]:
-        if self._order is None:
-            by_path = (Candidate(name, file.size, "by path order") for name, file in self._files.items())
-            self._order = self._ranked() if self._query.strip() else list(by_path)
-        return [candidate for candidate in self._order if candidate.name in self._files]
-
-    def _ranked(self) -> list[Candidate]:
-        from lev.host.history import recent_commits
-        from lev.seeds.ranking import Ranker
+        if not self._query:
+            return [Candidate(name, size, "by path order") for name, (_, size) in self._files.items()]
         from lev.seeds.ranking.reasons import NAMED
+        from lev.seeds.survey import survey
 
-        ranker = Ranker(self._query)
-        with ThreadPoolExecutor(1) as background:
-            history = background.submit(recent_commits, self._setting.roots.workdir.path)
-            for done, name in enumerate(list(self._files)):
-                self._setting.progress(f"ranking {self._material.region}", done, len(self._files))
-                if (text := self._read(name)) is not None:
-                    ranker.observe(name, text)
-        return [
-            Candidate(file.path, self._files[file.path].size, file.reason, file.reason == NAMED)
-            for file in ranker.ranked(history.result())
-        ]
+        if self._ranking is None:
+            self._surveying = survey(dict(self._files), self._query, self._setting.roots.workdir.path)
+            self._finish_survey()
+        ranking = (file for file in self._ranking or () if file.path in self._files)
+        return [Candidate(name, self._files[name][1], reason, reason == NAMED) for name, reason in ranking]
 
-    def _read(self, name: str) -> str | None:
-        try:
-            return paths.read_text(*self._files[name])[0] if name in self._files else None
-        except paths.Skipped as error:
-            del self._files[name]
-            self._material.skip(name, error.code, error.message)
-            return None
+    def _finish_survey(self) -> None:
+        surveying, self._surveying, total = self._surveying, (), len(self._files)
+        for done, item in enumerate(surveying):
+            self._setting.progress(f"looking through {self._material.region}", done, total)
+            if isinstance(item, list):
+                self._ranking = item
+            elif isinstance(item.encoding, paths.Skipped):
+                self._skip(item.name, item.encoding)
+            else:
+                self._encodings[item.name] = item.encoding
+
+    def _skip(self, name: str, why: paths.Skipped) -> None:
+        del self._files[name]
+        self._material.skip(name, why.code, why.message)
 
 
 def from_glob(region: str, seed: Glob, setting: Setting, selector: Selector) -> Material:
@@ -109,13 +135,17 @@ def from_glob(region: str, seed: Glob, setting: Setting, selector: Selector) -> 
         try:
             path = f"{resolve_folder(root, folder)}{os.sep}{file_name}"
             path = str(root.resolve(relative)) if os.path.islink(path) else path
-            files[name] = _File(path, _admissible_size(relative, path))
+            files[name] = path, _admissible_size(relative, path)
         except PathOutsideError:
             material.skip(name, "outside-link", f"a link that leaves {root.label}")
         except paths.Skipped as error:
             material.skip(name, error.code, error.message)
     query = "\n".join(setting.inputs.get(name, "") for name in seed.rank_by)
     material.matches = Matches(material, files, setting, query)
+    window = setting.blueprint.model.window
+    material.matches.survey_aside(
+        min(window, setting.blueprint.regions[region].fixed_budget(window) or window)
+    )
     return material
 
 

@@ -216,3 +216,17 @@ def test_the_same_files_give_the_same_bytes_anywhere(crowded):
     )
     assert "### src/part" in first
     assert first == second
+
+
+@pytest.mark.parametrize("budget", [2000, 400_000])
+def test_a_survey_in_another_process_gives_the_same_result(crowded, budget):
+    for index in range(40):
+        crowded.write(f"src/bulk{index}.py", (f"größe_{index} = compute(value)\n" * 600).encode("cp1252"))
+    crowded.write("src/image.py", bytes(range(256)))
+    crowded.commit("Refund an invoice")
+    Counter().count("With a vocabulary loaded, this process does all the work itself.")
+    here = globbed(crowded, "src/*", budget, task="Fix größe_7 and refunds", window=500_000)
+    aside = crowded.json("seed", "--task", "Fix größe_7 and refunds", "--window", 500_000)
+    assert aside["regions"][0]["content"] == region(here, "it").content
+    assert [event["message"] for event in aside["events"]] == [event.message for event in here.events]
+    assert "binary-file" in codes(here)
