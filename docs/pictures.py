@@ -32,8 +32,10 @@ def draw(name: str, folder: Path, *args: str) -> None:
     picture = console.export_svg(title=shlex.join(["lev", *args]), unique_id=name)
     # The picture should load nothing from elsewhere.
     picture = re.sub(r"\s*(@font-face \{.*?\}|<!--.*?-->)", "", picture, flags=re.DOTALL)
+    picture = picture.replace("<text ", '<text xml:space="preserve" ')
     (DOCS / f"{name}.svg").write_text(picture, encoding="utf-8")
 
 
-draw("seed", DOCS.parent, "seed", "--task", "How does a sliding window evict old messages?")
+task = re.findall(r'--task "(.*?)"', (DOCS.parent / "README.md").read_text(encoding="utf-8"))[0]
+draw("seed", DOCS.parent, "seed", "--task", task)
 draw("finding", DOCS.parent / "tests/cases/unknown-key", "validate", "typo.yaml", "kind.yaml")
