@@ -67,6 +67,18 @@ def test_every_key_is_in_the_manual():
     assert [key for key in sorted(keys) if not re.search(rf"[`{{ ]{key}[`:,}}]", manual)] == []
 
 
+def test_the_readme_program(sample):
+    code = dict(blocks(ROOT / "README.md"))
+    sample.blueprint(code["yaml"])
+    variables = {}
+    exec(code["python"], variables)
+    assert variables["request"]["messages"][-1] == {"role": "user", "content": "Linux."}
+
+
+def test_ci_runs_the_readme_test_command():
+    assert dict(blocks(ROOT / "README.md"))["sh"].strip() in (ROOT / ".ci" / "run").read_text()
+
+
 def test_the_findings_page_says_what_explain_says():
     page = ROOT / "docs" / "findings.md"
     expected = page.read_text(encoding="utf-8").partition("\n## Errors")[0]
