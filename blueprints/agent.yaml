@@ -22,6 +22,7 @@ regions:
   findings:
     kind: custom
     script: hooks/findings.lua
-    # After the conversation, so that a new finding leaves the cached prefix whole.
+    # After the conversation, so that a new finding leaves the cached prefix whole. Claude 5.1 and
+    # later then lose their earlier thinking on every turn; `place: system` loses it only on a new finding.
     place: last
     budget: 2%

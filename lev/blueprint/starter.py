@@ -15,7 +15,16 @@ _SOURCE_SUFFIXES = (
     "erl hs ml clj dart zig r jl pl sh sql tf proto css scss html"
 )
 _PROSE_SUFFIXES = "md mdx rst txt tex adoc"
-_GUIDES = ("agents.md", "claude.md", "readme.md", "readme.rst", "readme.txt", "readme", "contributing.md")
+_GUIDES = (
+    "agents.md",
+    "claude.md",
+    "readme.md",
+    "readme.rst",
+    "readme.txt",
+    "readme",
+    "contributing.md",
+    "contributing.rst",
+)
 _FOREIGN_FOLDERS = ("node_modules", "vendor", "third_party", "dist", "build", "target", ".venv", "venv")
 # At two bytes a token or more, this much fits the docs' budget without a cut.
 _GUIDE_BYTES = 25_000
@@ -31,7 +40,10 @@ def starter_blueprint(folder: Path) -> str:
         "  rules:\n    seed:\n      literal: Answer from the files below, and cite paths.\n    budget: 500",
     ]
     if guides := _guides(root, files):
-        sections.append(f"  docs:\n    seed:\n      files: [{', '.join(guides)}]\n    budget: 10%")
+        sections.append(
+            "  # The guides that fit whole.\n"
+            f"  docs:\n    seed:\n      files: [{', '.join(guides)}]\n    budget: 10%"
+        )
     if glob := _source_glob(files):
         comment = "  # When these do not all fit, lev keeps the files most relevant to the task."
         sections.append(f"{comment}\n  source:\n    seed:\n{glob}\n    budget: 50%")

@@ -8,7 +8,7 @@ from lev.model.findings import listing, suggest
 
 FOLDER = Path("blueprints")
 _SUFFIXES = (".yaml", ".yml")
-_START = "run `lev init` to write one"
+_START = "run lev from the project's root, or write one with `lev init`"
 
 
 def find_blueprint(named: str | None) -> Path:
@@ -35,7 +35,7 @@ def find_all(paths: list[Path]) -> list[Path]:
     found = [file for path in paths for file in _under(path)] if paths else _of_project(Path())
     if not any(map(os.path.lexists, found)):
         where = listing(map(str, paths)) if paths else "lev.yaml, *.lev.yaml or blueprints/"
-        raise UsageError(f"no blueprint found at {where}", f"check the path, or {_START}")
+        raise UsageError(f"no blueprint found at {where}", "check the path" if paths else _START)
     return list(dict.fromkeys(found))
 
 

@@ -47,9 +47,13 @@ def seed(
         if region not in by_name:
             raise UsageError(f"there is no region `{region}`", suggest(region, by_name))
         report = structs.replace(report, regions=(by_name[region],), instructions="")
+    # A long list of notes would push the report off the screen.
+    if verbose:
+        events.show(context.events, verbose)
     if format == "json":
         output.json_result({**structs.asdict(report), "events": context.events})
     else:
         regions_view.show(report, summary=summary, full=full or region is not None, verbose=verbose)
-    events.show(context.events, verbose)
+    if not verbose:
+        events.show(context.events, verbose)
     events.enforce(context.events, strict)

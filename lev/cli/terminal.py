@@ -65,7 +65,7 @@ def confirm_trust(file: str, requests: list[str]) -> bool:
             lines = [[(f"  {request}", "")] for request in requests]
             output.show([[(f"{file} asks for your trust, to:", "bold")], *lines], questions)
             questions.write(
-                "It would act with your rights. Trust it in this workdir until these change? [y/N] "
+                "It would act with your rights.\nTrust it in this workdir until these change? [y/N] "
             )
             questions.flush()
             return answers.readline().strip().lower() in ("y", "yes")

@@ -34,6 +34,13 @@ _SYNTAX_HINTS = {
     "//": "a Lua comment starts with `--`",
     "fn ": "this looks like Rhai; Lua writes `function render(ctx) ... end`",
 }
+_RUNTIME_HINTS = {
+    f"global '({'|'.join(WITHHELD)})'": WITHHELD_HELP,
+    "for iterator": "loop over a list with `ipairs(list)`",
+    "method '(trim|split|lines|contains|starts_with|ends_with)'": "helpers are in `lev`: write `lev.trim(s)`",
+    "attempt to add a 'string'|arithmetic on a string": "Lua joins strings with `..`",
+    "nil value \\(field": "an entry has `content`, `tokens`, `seq` and `kind`, and its `key` may be nil",
+}
 
 
 class Function(NamedTuple):
@@ -108,7 +115,7 @@ class Script:
             raise ScriptError(
                 "hook-result", f"{subject} returned what lev cannot use: {detail}", None, location
             )
-        help = WITHHELD_HELP if any(f"global '{name}'" in detail for name in WITHHELD) else None
+        help = next((hint for sign, hint in _RUNTIME_HINTS.items() if re.search(sign, detail)), None)
         message = f"{subject} raised: {_POSITION.sub('', detail)[:500]}"
         raise ScriptError("hook-raised", message, help, location)
 

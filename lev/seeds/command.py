@@ -131,7 +131,8 @@ class Commands:
             lift = "`sandbox` in your config sets its rights"
         elif self._requested:
             lift = "`network` and `write` under `sandbox` widen it, with --trust"
-        return f"it was sandboxed: {lift}; {advice}"
+        limits = " and ".join(["read-only"] * (not rights.write) + ["offline"] * (not rights.network))
+        return f"it was sandboxed{limits and ', ' + limits}: {lift}; {advice}"
 
     def _environment(self) -> dict[str, str]:
         allowed = self._setting.config.security.allow_env_vars

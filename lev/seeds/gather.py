@@ -127,7 +127,10 @@ def required_error(setting: Setting, name: str, cause: SeedError | None = None) 
     region = setting.blueprint.regions[name]
     if cause is None and isinstance(region.seed, seeds.CallerInput):
         flag = f"--{region.seed.name}"
-        cause = SeedError(f"{flag} was not given", f"pass {flag} TEXT or {flag}-file FILE")
+        cause = SeedError(
+            f"{flag} {'is empty' if region.seed.name in setting.inputs else 'was not given'}",
+            f"pass {flag} TEXT or {flag}-file FILE",
+        )
     cause = cause or SeedError("its seed yielded nothing")
     message = f"`{name}` is required, and {cause.message}"
     if region.required_message:

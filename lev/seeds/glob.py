@@ -58,6 +58,10 @@ class Matches:
     def __contains__(self, name: str) -> bool:
         return name in self._files
 
+    @property
+    def is_ranked(self) -> bool:
+        return self._ranking is not None
+
     def survey_aside(self, budget: int) -> None:
         """Read ahead on another core while this one loads the vocabulary, which takes about as long."""
         overflows = self.size > _BYTES_PER_TOKEN * budget
@@ -101,7 +105,11 @@ class Matches:
             self._surveying = survey(dict(self._files), self._query, self._setting.roots.workdir.path)
             self._finish_survey()
         ranking = (file for file in self._ranking or () if file.path in self._files)
-        return [Candidate(name, self._files[name][1], reason, reason == NAMED) for name, reason in ranking]
+        asked = "the task" if self._query == self._setting.task.strip() else "the inputs"
+        return [
+            Candidate(name, self._files[name][1], reason.replace("the task", asked), reason == NAMED)
+            for name, reason in ranking
+        ]
 
     def _finish_survey(self) -> None:
         surveying, self._surveying, total = self._surveying, (), len(self._files)

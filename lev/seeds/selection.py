@@ -10,7 +10,8 @@ from lev.window.costs import measured
 
 # Past this many bytes for each free token, a file is not worth reading to learn that it does not fit.
 _HOPELESS_BYTES_PER_TOKEN = 16
-_MOST_FILES_CUT = 4
+# Less than this of a file is its licence and its imports.
+_SHORTEST_USEFUL_CUT = 1000
 
 
 def pack_matches(scale: Scale, material: Material, matches: Matches, room: int) -> Packing:
@@ -37,7 +38,8 @@ def pack_matches(scale: Scale, material: Material, matches: Matches, room: int) 
                 packing.add_cut(piece, share=len(too_large) - done)
 
     # A file that the task names is kept, if need be in part, before any that it does not name.
-    add_cut([named for named in candidates if named.is_named and not add_whole(named)][:_MOST_FILES_CUT])
+    too_large = [named for named in candidates if named.is_named and not add_whole(named)]
+    add_cut(too_large[: packing.left // max(1, min(_SHORTEST_USEFUL_CUT, room // 4))])
     too_large = [other for other in candidates if not other.is_named and not add_whole(other)]
     while too_large and not packing.entries and too_large[0].name not in packing.sources:
         add_cut(too_large[:1])
@@ -45,7 +47,12 @@ def pack_matches(scale: Scale, material: Material, matches: Matches, room: int) 
     left_out = [other for other in candidates if other.name in matches and other.name not in packing.sources]
     for candidate in left_out:
         packing.forbid_cut(material)
-        packing.omit(candidate.name, "glob-omitted", f"over budget; {candidate.reason}")
+        is_wanted = candidate.is_named or (candidate is candidates[0] and matches.is_ranked)
+        packing.omit(
+            candidate.name,
+            "best-omitted" if is_wanted else "glob-omitted",
+            f"over budget; {candidate.reason}",
+        )
     for rank, candidate in enumerate(candidates, 1):
         if source := packing.sources.get(candidate.name):
             packing.sources[candidate.name] = replace(source, rank=rank)

@@ -8,7 +8,7 @@ import msgspec
 
 from lev.model.entry import Entry
 from lev.model.errors import BudgetError
-from lev.model.events import Event
+from lev.model.events import Event, event
 from lev.model.request import Block, Request
 from lev.window import costs, kinds
 from lev.window.hooks import Hooks, Scene
@@ -83,6 +83,8 @@ def rendered(window: Window, events: list[Event], store: Store) -> list[Entry]:
     """What a custom region's script makes of its entries, whatever the size."""
     entries = list(store.entries.values())
     output = window.run_hook(store, events, lambda hooks, scene: hooks.render(scene, entries), None)
+    if entries and output == []:
+        events.append(event("not-rendered", store.name, "it has entries, and `render` returned nothing"))
     if output and (description := costs.description(store.region)):
         output.insert(0, Entry(description))
     return _measured(window, plain(store) if output is None else output)

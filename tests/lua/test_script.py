@@ -151,3 +151,19 @@ def test_threads_do_not_mix_their_calls():
     script = hook("return ctx.n")
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(lambda n: script.run_render({"n": n}), range(60))) == list(range(60))
+
+
+@pytest.mark.parametrize(
+    ("body", "hint"),
+    [
+        ("for _, entry in {} do end", "ipairs"),
+        ("return ('a'):trim()", "lev.trim"),
+        ("return 'a' + 'b'", "`..`"),
+        ("return 'a' .. ctx.text", "`content`"),
+        ("return os.time()", "only `string`"),
+    ],
+)
+def test_common_slips_get_a_hint(body, hint):
+    with pytest.raises(lev.ScriptError) as caught:
+        hook(body).run_render({})
+    assert hint in caught.value.help

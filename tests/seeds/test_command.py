@@ -136,7 +136,7 @@ def test_only_ok_exit_codes_give_content(project, trust):
     failed = project.seed(command_blueprint(line), trust=trust)
     assert text_of(failed) == ""
     assert "exited with 3: no luck" in warnings_of(failed)
-    assert ("it was sandboxed: --trust runs it on the host" in warnings_of(failed)) == (not trust)
+    assert ("sandboxed, read-only and offline: --trust runs it" in warnings_of(failed)) == (not trust)
     accepted = project.seed({"regions": {"out": {"seed": {"command": line, "ok_exit": [3]}}}}, trust=trust)
     assert "no luck" in text_of(accepted)
 

@@ -183,6 +183,24 @@ def test_a_file_that_the_task_names_is_kept_if_only_in_part(crowded):
     }
 
 
+def test_a_named_file_is_not_cut_to_a_stub(crowded):
+    context = globbed(
+        crowded, "src/*.py", 400, task="See part01.py, part02.py, part03.py, part04.py and giant.py"
+    )
+    assert statuses(context, "it")["src/giant.py"] == "omitted"
+    assert [event.message for event in context.events if event.code == "best-omitted"] == [
+        "src/giant.py: over budget; named in the task"
+    ]
+
+
+def test_the_best_match_is_named_when_it_does_not_fit(crowded):
+    context = globbed(crowded, "src/*.py", 400, task="The giant value is computed too often")
+    assert (
+        "note: it: src/giant.py: over budget" in crowded.run("seed", "--task", "giant compute value").stderr
+    )
+    assert codes(context).count("best-omitted") == 1
+
+
 def test_when_no_file_fits_the_best_is_cut(crowded):
     context = globbed(crowded, "src/*.py", 50, task="Refunds of an invoice are wrong")
     assert kept(context) == ["src/zebra.py"]

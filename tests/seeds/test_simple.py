@@ -219,3 +219,9 @@ def test_seeded_entries_past_an_entry_limit_are_reported(project):
     project.write("b", "2")
     context = project.seed(one({"files": ["a", "b"]}, kind="hashmap", max_entries=1))
     assert (statuses(context, "it"), codes(context)) == ({"a": "omitted", "b": "included"}, ["evicted"])
+
+
+def test_entries_that_a_hook_renders_as_nothing_are_noted(project):
+    project.write("hook.lua", "function render(ctx) return ctx.entries[1].text or '' end")
+    context = project.seed(one({"literal": "important"}, kind="custom", script="hook.lua"))
+    assert (context.render(), codes(context)) == ("", ["not-rendered"])

@@ -22,15 +22,16 @@ def region_references(subject: Subject) -> Iterator[Finding]:
 def ranking_inputs(subject: Subject) -> Iterator[Finding]:
     for region, seed in subject.seeds(Glob):
         for index, name in enumerate(seed.rank_by):
-            if (
-                name != TASK
-                and name not in (inputs := subject.blueprint.inputs)
-                and subject.intact("regions")
-            ):
-                path = ("regions", region, "seed", "rank_by", index)
-                yield subject.finding(
-                    "invalid-value", path, f"there is no input `{name}`", suggest(name, inputs)
+            if name == TASK or name in subject.blueprint.inputs:
+                continue
+            # A region whose seed is invalid may have been meant to take the input.
+            damaged = [other for other in subject.declared("regions") if not subject.intact("regions", other)]
+            if name not in damaged:
+                path, help = (
+                    ("regions", region, "seed", "rank_by", index),
+                    suggest(name, [*subject.blueprint.inputs, *damaged]),
                 )
+                yield subject.finding("invalid-value", path, f"there is no input `{name}`", help)
 
 
 def history_sources(subject: Subject) -> Iterator[Finding]:

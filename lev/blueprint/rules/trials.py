@@ -84,7 +84,7 @@ def _try(trial: Callable[[], object]) -> Finding | None:
         trial()
     except ScriptError as error:
         assert error.location
-        help = error.help or "it was tried on samples; mind fields that may be nil, such as an entry's `key`"
+        help = error.help or "it was tried on an empty region and on sample entries"
         return Finding(error.code, error.location, error.message, help)
     return None
 

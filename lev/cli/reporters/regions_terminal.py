@@ -18,7 +18,6 @@ from lev.text import harmless, one_line
 
 _FOLDED_LINES = 6
 _FOLDED_FILES = 8
-_NAME_COLUMN = 48
 _FENCE = re.compile("```+")
 _MARKS = {"included": ("✓", "green"), "truncated": ("✂", "yellow"), "omitted": ("·", "dim")}
 
@@ -26,7 +25,12 @@ _MARKS = {"included": ("✓", "green"), "truncated": ("✂", "yellow"), "omitted
 def show_on_terminal(report: Report, summary: bool, full: bool, verbose: bool) -> None:
     console = output.console(sys.stdout)
     about = filter(
-        None, [report.model, report.stage and f"stage {report.stage}", f"{report.window:,} token window"]
+        None,
+        [
+            report.model,
+            report.stage and f"stage {report.stage}",
+            f"{report.window:,} token window, {report.reply:,} kept for the reply",
+        ],
     )
     console.print(
         Text.assemble((one_line(report.blueprint), "bold"), (one_line(f"  {' · '.join(about)}"), "dim"))
@@ -39,7 +43,7 @@ def show_on_terminal(report: Report, summary: bool, full: bool, verbose: bool) -
         console.print("", _rule(region.name, traits(region)))
         lists_files = region.seed in ("files", "glob") and region.kind != "custom" and bool(region.tokens)
         if lists_files or (verbose and region.sources) or (region.sources and not region.content):
-            console.print(Group(*_sources(region, report, verbose)))
+            console.print(Group(*_sources(region, report, verbose or full, console.width)))
         if full and region.content:
             output.result(region.content)
         elif region.content and not lists_files:
@@ -66,26 +70,28 @@ def _folded(content: str, full: bool) -> Iterator[RenderableType]:
         yield Text(f"  … {len(lines) - most:,} more lines (--full shows them)", "dim")
 
 
-def _sources(region: RegionReport, report: Report, verbose: bool) -> Iterator[RenderableType]:
-    """The best files first, since only a few are shown."""
+def _sources(region: RegionReport, report: Report, whole: bool, width: int) -> Iterator[RenderableType]:
+    """The best files first, since only a few may be shown. The notes on stderr name the rest."""
     ranked = sorted(region.sources, key=lambda source: source.rank or len(region.sources))
     kept = [source for source in ranked if source.status != "omitted"]
-    listed = ranked if verbose or len(ranked) <= _FOLDED_FILES else kept[:_FOLDED_FILES]
-    names = [Text(one_line(source.name), "dim" if source.status == "omitted" else "") for source in listed]
-    amounts = [amount(source.tokens, report) if source.tokens else "" for source in listed]
-    name_width = min(_NAME_COLUMN, max((name.cell_len for name in names), default=0))
-    amount_width = max(map(len, amounts), default=0)
-    for source, name, tokens in zip(listed, names, amounts, strict=True):
-        name.pad_right(max(0, name_width - name.cell_len))
-        mark, details = _MARKS[source.status], f"  {tokens:>{amount_width}}  {one_line(source.reason or '')}"
-        whole = verbose or source.status != "included"
-        line = Text.assemble("  ", mark, " ", name, (details.rstrip(), "dim"))
-        line.no_wrap, line.overflow = not whole, "fold" if whole else "ellipsis"
-        yield line
+    listed = ranked if len(ranked) <= _FOLDED_FILES else kept if whole else kept[:_FOLDED_FILES]
+    names = [one_line(source.name) for source in listed]
+    table = Table.grid(padding=(0, 2))
+    table.add_column(overflow="fold", width=min(width // 2, max(map(len, names), default=0)) + 2)
+    table.add_column(justify="right", no_wrap=True, style="dim")
+    table.add_column(style="dim", overflow="fold")
+    for source, name in zip(listed, names, strict=True):
+        if not whole and len(name) > width // 2:
+            name = "…" + name[1 - width // 2 :]
+        label = Text.assemble(_MARKS[source.status], " ", (name, "dim" if source.status == "omitted" else ""))
+        reason = Text(one_line(source.reason or ""), no_wrap=not whole and source.status == "included")
+        reason.overflow = "ellipsis" if reason.no_wrap else "fold"
+        table.add_row(label, amount(source.tokens, report) if source.tokens else "", reason)
+    yield Padding.indent(table, 2)
     if len(listed) < len(ranked):
         rest = {"more kept": len(kept) - len(listed), "left out": len(ranked) - len(kept)}
         tally = ", ".join(f"{count:,} {what}" for what, count in rest.items() if count)
-        yield Text(f"  … {tally} (--verbose lists them)", "dim")
+        yield Text(f"  … {tally}" + " (--verbose lists them)" * (not whole), "dim")
 
 
 def _budgets(report: Report, width: int) -> Table:
