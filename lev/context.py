@@ -9,7 +9,7 @@ import msgspec
 
 from lev import formats
 from lev.formats import binding
-from lev.formats.incoming import read_message
+from lev.formats.incoming import read_message, tool_definitions
 from lev.host.trust import Confirm
 from lev.model.entry import Entry, WriteResult
 from lev.model.errors import LevError, UsageError
@@ -22,7 +22,7 @@ from lev.seeds.fill import Filling
 from lev.seeds.gather import gather
 from lev.seeds.resolvers import from_tools
 from lev.setting import Setting
-from lev.text import well_formed, well_formed_data
+from lev.text import well_formed
 from lev.tokens import CUT_MARKER, Counter, UpperBound
 from lev.window import report, writes
 from lev.window.assembly import assemble
@@ -145,9 +145,7 @@ class Context:
     def _render(self, format: str, tools: Sequence[Any]) -> Any:
         if format not in formats.WRITERS:
             raise UsageError(f"there is no format `{format}`", suggest(str(format), formats.WRITERS))
-        definitions = well_formed_data(tools or [])
-        if not (isinstance(definitions, list) and all(isinstance(tool, dict) for tool in definitions)):
-            raise UsageError("tool definitions must be a list of objects")
+        definitions = tool_definitions(tools)
         window = self._exact_window() if tools or format == "json" else self._filling.window
         request, events = assemble(window, definitions, as_text=format == "text")
         if format == "json":

@@ -1,7 +1,7 @@
 """`lev.seed`: from a blueprint and the caller's options to a context."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -11,11 +11,13 @@ from lev.blueprint.load import LoadedBlueprint, load, raise_errors
 from lev.blueprint.rules import scripts
 from lev.blueprint.rules.workdir import PathRules
 from lev.context import Context
+from lev.formats.incoming import tool_definitions
 from lev.host.paths import Roots, workdir_root
 from lev.host.trust import Confirm, Trust
 from lev.model.errors import LevError, UsageError
 from lev.model.findings import closest, listing, suggest
 from lev.model.seeds import TASK
+from lev.model.values import MOST_TOKENS
 from lev.setting import Progress, Setting
 from lev.text import well_formed
 from lev.tokens import Counter
@@ -37,6 +39,7 @@ def seed(
     trust: bool = False,
     no_seed_commands: bool = False,
     strict: bool = False,
+    tools: Sequence[Any] = (),
     verbose: bool | Callable[[str], None] = False,
     summarizer: Summarizer | str | None = None,
     approve: "Approve | None" = None,
@@ -66,6 +69,7 @@ def seed(
         inputs=inputs,
         seed_scripts=seed_scripts,
         seed_commands=not no_seed_commands,
+        tools=tool_definitions(tools),
         lua_services=_lua_services(adapted, verbose),
         progress=progress or (lambda *_: None),
     )
@@ -85,16 +89,17 @@ def seed(
 def _checked_inputs(
     blueprint: LoadedBlueprint, task: str | None, regions: Mapping[str, str]
 ) -> dict[str, str]:
+    if not isinstance(regions, Mapping):
+        raise UsageError("`regions` must map the names of inputs to their text")
     if task is not None and TASK in regions:
         raise UsageError("the task is given twice")
-    inputs = {**regions} if task is None else {**regions, TASK: task}
+    inputs, known = {**regions} if task is None else {**regions, TASK: task}, dict.fromkeys(blueprint.inputs)
     for name, value in inputs.items():
-        if name not in blueprint.inputs:
-            meant = closest(str(name), blueprint.inputs)
-            help = (
-                f"did you mean `{meant}`? " if meant else ""
-            ) + f"its inputs are {listing(blueprint.inputs)}"
-            raise UsageError(f"the blueprint takes no input `{name}`", help)
+        if name not in known:
+            guess = f"did you mean `{meant}`? " if (meant := closest(str(name), known)) else ""
+            raise UsageError(
+                f"the blueprint takes no input `{name}`", f"{guess}its inputs are {listing(known)}"
+            )
         if not isinstance(value, str):
             raise UsageError(f"the input `{name}` must be text")
     return {name: well_formed(value) for name, value in inputs.items()}
@@ -104,9 +109,10 @@ def _adapted(
     blueprint: LoadedBlueprint, name: str | None, window: int | None, has_task: bool
 ) -> LoadedBlueprint:
     model = blueprint.model
-    model = replace(
-        model, name=well_formed(name or "") or model.name, window=model.window if window is None else window
-    )
+    window = model.window if window is None else window
+    if not (isinstance(window, int) and 1 <= window <= MOST_TOKENS and isinstance(name, str | None)):
+        raise UsageError(f"the window must be 1 to {MOST_TOKENS:,} tokens, and the model a name")
+    model = replace(model, name=well_formed(name or "") or model.name, window=window)
     if model.capacity < 1:
         raise UsageError(
             f"a window of {model.window:,} tokens leaves no room beside a reply of {model.reply_tokens:,}"

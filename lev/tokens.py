@@ -53,7 +53,8 @@ def cut(text: str, mode: Cut, fits: Callable[[str], bool]) -> str | None:
     while high < len(text) and fits(_keep(text, high, mode)):
         low, high = high, high * 4
     high = min(high, len(text))
-    while high - low > 1:
+    # The last thousandth of a long text is not worth counting all of it ten more times.
+    while high - low > 1 + low // 1000:
         middle = (low + high) // 2
         low, high = (middle, high) if fits(_keep(text, middle, mode)) else (low, middle)
     return _keep(text, low, mode)

@@ -24,7 +24,7 @@ MAY_IMPORT = {
     "setting": PLUMBING | {"blueprint", "host", "lua"},
     "seeds": PLUMBING | {"host", "setting", "tools", "window"},
     "context": PLUMBING | {"formats", "host", "seeds", "setting", "tools", "window"},
-    "run": PLUMBING | {"blueprint", "context", "host", "setting", "tools", "window"},
+    "run": PLUMBING | {"blueprint", "context", "formats", "host", "setting", "tools", "window"},
 }
 DOES_IO = {"os", "pathlib", "subprocess", "sys", "time", "socket"}
 

@@ -34,7 +34,7 @@ def find_all(paths: list[Path]) -> list[Path]:
     """The blueprints to validate. One that is missing is reported with the others' findings."""
     found = [file for path in paths for file in _under(path)] if paths else _of_project(Path())
     if not any(map(os.path.lexists, found)):
-        where = listing(map(str, paths)) if paths else "lev.yaml, *.lev.yaml or blueprints/"
+        where = listing([str(path) for path in paths]) if paths else "lev.yaml, *.lev.yaml or blueprints/"
         raise UsageError(f"no blueprint found at {where}", "check the path" if paths else _START)
     return list(dict.fromkeys(found))
 

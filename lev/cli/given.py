@@ -3,7 +3,7 @@
 import json
 import os
 import re
-import sys
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -32,8 +32,14 @@ class Files:
         return text.decode_unicode(self._bytes(file), file)
 
     def json(self, file: str) -> Any:
+        def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+            for key, count in Counter(key for key, _ in pairs).most_common(1):
+                if count > 1:
+                    raise LevError(f"an object has the key `{key}` twice", "keep one", Location(file))
+            return dict(pairs)
+
         try:
-            return json.loads(self.unicode(file))
+            return json.loads(self.unicode(file), object_pairs_hook=unique)
         except json.JSONDecodeError as error:
             problem = error.msg if error.doc.strip() else "the file is empty"
             help = "JSON has no comments, trailing commas or Markdown fences" if error.doc.strip() else None
@@ -49,7 +55,7 @@ class Files:
         self._stdin_used |= file == "-"
         data = bytearray()
         try:
-            with open(sys.stdin.fileno() if file == "-" else file, "rb", closefd=file != "-") as stream:
+            with open(0 if file == "-" else file, "rb", closefd=file != "-") as stream:
                 too_large = stream.seekable() and os.fstat(stream.fileno()).st_size > _SIZE_LIMIT
                 while not too_large and (chunk := stream.read(1 << 20)):
                     data += chunk
@@ -98,13 +104,12 @@ def _from_flags(
 
 
 def _from_files(params: dict[str, Any], files: Files) -> Iterator[tuple[str, str]]:
-    if params["regions"] is not None:
-        mapping = files.json(params["regions"])
-        if not isinstance(mapping, dict):
-            raise UsageError(f"{params['regions']} must hold a JSON object", 'for example {"diff": "..."}')
+    for file in params["regions"] or ():
+        if not isinstance(mapping := files.json(file), dict):
+            raise UsageError(f"{file} must hold a JSON object", 'for example {"diff": "..."}')
         yield from mapping.items()
-    if params["acp"] is not None:
-        yield from parse_markers(files.text(params["acp"])).items()
+    for file in params["acp"] or ():
+        yield from parse_markers(files.text(file)).items()
 
 
 def parse_markers(prompt: str) -> dict[str, str]:

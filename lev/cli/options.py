@@ -18,9 +18,9 @@ Input = Annotated[
     list[str] | None,
     Option("--input", metavar="NAME=TEXT", help="Any input, also as --NAME TEXT or --NAME-file FILE."),
 ]
-Regions = Annotated[str | None, Option("--regions", metavar="FILE", help="Inputs as a JSON map.")]
+Regions = Annotated[list[str] | None, Option("--regions", metavar="FILE", help="Inputs as a JSON map.")]
 Acp = Annotated[
-    str | None, Option("--acp", metavar="FILE", help="Inputs as text with ---region:NAME--- markers.")
+    list[str] | None, Option("--acp", metavar="FILE", help="Inputs as text with ---region:NAME--- markers.")
 ]
 Workdir = Annotated[Path, Option("--workdir", metavar="DIR", help="The folder that seeds read.")]
 Stage = Annotated[

@@ -50,7 +50,7 @@ def render(
     files = Files()
     definitions = files.json(tools) if tools is not None and not help else []
     messages = files.unicode(transcript) if transcript is not None and not help else ""
-    with seeded(ctx, files) as context:
+    with seeded(ctx, files, definitions) as context:
         _replay(context, messages, transcript or "", verbose)
         request = context.paragraphs(definitions) if format == "text" else context.render(format, definitions)
     events.show(context.events, verbose)

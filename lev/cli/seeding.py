@@ -1,8 +1,9 @@
 """From the options that `seed` and `render` share to a context."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Any
 
 import typer
 
@@ -19,7 +20,7 @@ from lev.run import seed
 
 
 @contextlib.contextmanager
-def seeded(ctx: typer.Context, files: Files) -> Iterator[Context]:
+def seeded(ctx: typer.Context, files: Files, tools: Sequence[Any] = ()) -> Iterator[Context]:
     params = ctx.params
     if params["help"]:
         output.result(_help(ctx))
@@ -44,6 +45,7 @@ def seeded(ctx: typer.Context, files: Files) -> Iterator[Context]:
             no_seed_commands=params["no_seed_commands"],
             verbose=params["verbose"] and partial(output.tell, "print"),
             summarizer=params.get("summarizer"),
+            tools=tools,
             confirm=confirm,
             progress=progress.update,
             keep_events=None,

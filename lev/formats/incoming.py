@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from lev.formats import gemini, openai, responses
 from lev.formats.fields import Data, field, present
 from lev.model.entry import Entry
-from lev.model.errors import LevError
+from lev.model.errors import LevError, UsageError
 from lev.text import well_formed_data
 
 
@@ -58,3 +58,10 @@ def _first(data: Data, name: str) -> Any:
     if not (items := field(data, name, list, [])):
         raise LevError(f"the reply has no `{name}`")
     return items[0]
+
+
+def tool_definitions(tools: Any) -> list[Data]:
+    definitions = well_formed_data(tools or [])
+    if not (isinstance(definitions, list) and all(isinstance(tool, dict) for tool in definitions)):
+        raise UsageError("tool definitions must be a list of objects")
+    return definitions

@@ -12,6 +12,7 @@ from lev.model.seeds import Glob
 
 # Matching backtracks, so its cost is a power of the number of wildcards.
 _MOST_WILDCARDS = 4
+_LONGEST_PATTERN = 4096
 _WILDCARD = re.compile(r"[*?\[{]")
 
 
@@ -46,6 +47,8 @@ def _walk(folder: Path) -> Iterable[str]:
 def split_pattern(pattern: str, roots: Roots) -> tuple[Root, str]:
     """A pattern's root and its plain form. Raises if it leaves the root or is too costly to match."""
     root, relative = roots.split(pattern.removeprefix("!"))
+    if len(relative) > _LONGEST_PATTERN:
+        raise LevError(f"a pattern is longer than {_LONGEST_PATTERN:,} characters", "use several patterns")
     segments = PurePosixPath(relative).parts
     fixed = next((index for index, part in enumerate(segments) if _WILDCARD.search(part)), len(segments))
     is_suspect = ".." in segments or os.path.isabs(relative)
@@ -99,4 +102,4 @@ def _matcher(patterns: tuple[str, ...], existing: set[str]) -> Callable[[str], b
     try:
         return glob.compile(spelled, flags=glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.FORCEUNIX).match
     except PatternLimitException:
-        raise LevError("the braces expand to more than 1,000 patterns", "use a wildcard") from None
+        raise LevError("with braces expanded, there are more than 1,000 patterns", "use a wildcard") from None

@@ -1,6 +1,7 @@
 """What `lev validate` reports, and where."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from itertools import islice
 from typing import Literal
 
 from msgspec import Struct
@@ -15,6 +16,8 @@ Code = Literal[
     "required-without-seed", "secret-in-blueprint",
     "runs-command", "calls-tools", "overcommitted", "window-assumed", "breaks-cache",
 ]  # fmt: skip
+# Comparing every mistake with every name would cost their product.
+_MOST_CHOICES = 200
 
 
 class Location(Struct, frozen=True, order=True):
@@ -61,22 +64,21 @@ def closest(word: str, choices: Iterable[str]) -> str | None:
     """The choice that `word` is probably a misspelling of."""
     import difflib
 
-    plain = {_plain(choice): choice for choice in choices}
+    plain = {_plain(choice): choice for choice in islice(choices, _MOST_CHOICES)}
     matches = difflib.get_close_matches(_plain(word[:100]), plain, n=1, cutoff=0.72)
     return plain[matches[0]] if matches else None
 
 
-def suggest(word: str, choices: Iterable[str]) -> str:
+def suggest(word: str, choices: Collection[str]) -> str:
     """The fix for a name that is not among `choices`."""
-    names = list(choices)
-    if match := closest(word, names):
+    if match := closest(word, choices):
         return f"did you mean `{match}`?"
-    return f"choose from {listing(names)}" if names else "there are none"
+    return f"choose from {listing(choices)}" if choices else "there are none"
 
 
-def listing(names: Iterable[str], most: int = 24) -> str:
-    shown = [f"`{name}`" for name in names]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")
+def listing(names: Collection[str], most: int = 24) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(f"`{name[:200]}`" for name in islice(names, most)) + more
 
 
 def _plain(word: str) -> str:

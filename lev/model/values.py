@@ -9,10 +9,11 @@ NAME_PATTERN = r"^[A-Za-z][A-Za-z0-9_-]*$"
 PERCENT_PATTERN = r"^(100(\.0+)?|[1-9][0-9]?(\.[0-9]+)?|0\.0*[1-9][0-9]*)%$"
 # Unions are told apart by which key is present. msgspec wants a tag, so one is added while converting.
 TAG = "$tag"
+MOST_TOKENS = 1_000_000_000
 
 Name = Annotated[str, Meta(pattern=NAME_PATTERN)]
 Text = Annotated[str, Meta(min_length=1)]
-Count = Annotated[int, Meta(ge=1, le=1_000_000_000)]
+Count = Annotated[int, Meta(ge=1, le=MOST_TOKENS)]
 Amount = Count | Annotated[str, Meta(pattern=PERCENT_PATTERN)]
 KeyPath = tuple[str | int, ...]
 
@@ -30,7 +31,7 @@ def tokens_of(amount: int | str, whole: int) -> int:
     """A number of tokens, or a percentage of `whole`."""
     if isinstance(amount, int):
         return amount
-    return int(round(whole * float(amount.rstrip("%\n")) / 100, 6))
+    return int(round(whole * float(amount.removesuffix("%")) / 100, 6))
 
 
 def tagged(data: dict[str, Any], tags: tuple[str, ...]) -> dict[str, Any]:

@@ -1,9 +1,11 @@
 """Planting gathered material in a window."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from lev.model.errors import BudgetError
+from lev.model.entry import Entry
+from lev.model.errors import BudgetError, SeedError
 from lev.model.events import Source, event
+from lev.model.seeds import CallerInput
 from lev.seeds.gather import required_error
 from lev.seeds.material import Material
 from lev.seeds.packing import Packing, Scale
@@ -24,6 +26,8 @@ class Filling:
         """Whether everything would go in whole, in any stage, with no script or entry limit to ask."""
         window = self.window
         regions = window.blueprint.regions
+        if self._setting.tools:
+            return False
         if any(region.script or (region.seed and region.most_entries) for region in regions.values()):
             return False
         if sum(material.size for material in materials.values()) > window.capacity:
@@ -48,11 +52,12 @@ class Filling:
         globs.sort(key=lambda name: min(needs[name], window.stores[name].budget))
         planted: dict[str, dict[str, int]] = {}
         with window.change() as change:
-            for name in (name for name in materials if name not in globs):
-                planted[name] = self._plant(change, scales[name], materials[name], window.stores[name].budget)
-            for index, name in enumerate(globs, 1):
-                room = shares.room_for_glob(window, name, waiting=set(globs[index:]))
-                planted[name] = self._plant(change, scales[name], materials[name], room)
+            for name, material in materials.items():
+                if not material.matches:
+                    planted[name] = self._plant(change, scales[name], material, window.stores[name].budget)
+                if isinstance(window.stores[name].region.seed, CallerInput):
+                    change.protected_groups.update(planted[name].values())
+            planted |= self._plant_globs(change, {name: (scales[name], materials[name]) for name in globs})
             make_room(window, change)
         for name, seqs in planted.items():
             gone = {source for source, seq in seqs.items() if seq not in window.stores[name].entries}
@@ -77,6 +82,24 @@ class Filling:
         except BudgetError as error:
             window.log.extend([event("seed-failed", store.name, f"not refreshed: {error.message}")])
 
+    def _plant_globs(
+        self, change: Change, globs: dict[str, tuple[Scale, Material]]
+    ) -> dict[str, dict[str, int]]:
+        if not globs:
+            return {}
+        window, planted = self.window, {}
+        others = {name: self._size(store) for name, store in window.stores.items() if name not in globs}
+        room = shares.GlobRoom(window, list(globs), others, assembly.tool_cost(window, self._setting.tools))
+        for name, (scale, material) in globs.items():
+            planted[name] = self._plant(change, scale, material, room.room_for(scale.store))
+            room.take(name, self._size(scale.store))
+        return planted
+
+    def _size(self, store: Store) -> int:
+        """A script may render more than its region stores."""
+        rendered = min(store.budget, self._rendered_cost(store, [])) if store.region.script else 0
+        return max(store.cost, rendered)
+
     def _plant(self, change: Change, scale: Scale, material: Material, room: int) -> dict[str, int]:
         """Returns the seq of each piece that went in."""
         store = scale.store
@@ -86,11 +109,14 @@ class Filling:
             change.events += [*material.events, *packing.events]
             writes.limit_entries(change, store)
         except BudgetError as error:
-            raise BudgetError(error.message, error.help, self._setting.locate_seed(store.name)) from None
-        if store.region.required and not store.entries:
-            raise required_error(self._setting, store.name)
+            location = self._setting.locate_seed(store.name)
+            help = error.help if location else "shorten the task, or raise the window"
+            raise BudgetError(error.message, help, location) from None
         listed = {item.name: item for item in material.items} | packing.sources
         sources = [source for source in listed.values() if isinstance(source, Source)]
+        if store.region.required and not store.entries:
+            why = "; ".join(f"{source.name}: {source.reason}" for source in sources[:3])
+            raise required_error(self._setting, store.name, SeedError(f"nothing of its seed is left ({why})"))
         self.sources[store.name] = (
             sorted(sources, key=lambda of: of.name) if material.matches is not None else sources
         )
@@ -98,14 +124,26 @@ class Filling:
 
     def _pack_for_rendering(self, scale: Scale, material: Material, room: int) -> Packing:
         """A script's headings count too, or a seed cut to the budget would be evicted whole."""
-        store, packing = scale.store, self._pack(scale, material, room)
-        if not store.region.script or store.region.cut == "never":
-            return packing
+        store = scale.store
+        packing = whole = self._pack(scale, material, room)
         boldness = 1
-        while packing.entries and (excess := self._rendered_cost(store, packing) - store.budget) > 0:
+        while store.region.script and packing.entries:
+            size = self._rendered_cost(store, packing.entries.values())
+            if size <= store.budget:
+                return packing
+            if store.region.cut == "never":
+                break
             used = assembly.cost_of(list(packing.entries.values()))
-            demand = boldness * max(1, excess * used // (store.budget + excess))
+            demand = boldness * max(1, (size - store.budget) * used // size)
             packing, boldness = self._pack(scale, material, used - min(demand, used // 2 + 1)), boldness * 2
+        # Output that is too large even with no entries is the script's fault, which rendering reports.
+        if not (store.region.script and whole.entries) or self._rendered_cost(store, []) > store.budget:
+            return whole
+        if packing.entries:
+            message = (
+                f"the seed of `{store.name}` renders to {size:,} tokens, and its budget is {store.budget:,}"
+            )
+            raise BudgetError(message, "raise `budget`, or set `truncate` to `end`, `start` or `middle`")
         return packing
 
     def _pack(self, scale: Scale, material: Material, room: int) -> Packing:
@@ -117,8 +155,8 @@ class Filling:
         packing.pack_in_order(material, material.pieces)
         return packing
 
-    def _rendered_cost(self, store: Store, packing: Packing) -> int:
+    def _rendered_cost(self, store: Store, added: Iterable[Entry]) -> int:
         with self.window.change(is_copy=True) as trial:
-            for entry in packing.entries.values():
+            for entry in added:
                 writes.place(trial, store, entry)
             return assembly.cost_of(assembly.rendered(self.window, trial.events, store))

@@ -48,7 +48,7 @@ class Packing:
         self._store = scale.store
         self._room = room
         self.left = room - scale.store.heading_cost
-        self._tokens = 0
+        self._tokens = self._refused = 0
         self.entries: dict[str, Entry] = {}
         self.sources: dict[str, Source] = {}
         self.events: list[Event] = []
@@ -85,6 +85,7 @@ class Packing:
             return True
         entry = self._scale.entry(piece, text if piece.is_whole else f"{text}\n{CUT_MARKER}")
         if entry.cost > self.left:
+            self._refused = self._room - self.left + entry.cost
             return False
         if piece.is_whole:
             self._add(piece, entry, Source(piece.name, "included", entry.tokens, reason))
@@ -124,6 +125,8 @@ class Packing:
 
     def forbid_cut(self, material: Material | None) -> None:
         if self._store.region.cut == "never":
-            size = f"takes {self._scale.need(material):,} tokens" if material else "is past lev's size limit"
+            # `on_write` may have made it longer than it was.
+            tokens = material and max(self._scale.need(material), self._refused)
+            size = f"takes {tokens:,} tokens" if tokens else "is past lev's size limit"
             message = f"the seed of `{self._store.name}` {size}, and the region has room for {self._room:,}"
             raise BudgetError(message, "raise `budget`, or set `truncate` to `end`, `start` or `middle`")

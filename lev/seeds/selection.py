@@ -45,13 +45,14 @@ def pack_matches(scale: Scale, material: Material, matches: Matches, room: int) 
         add_cut(too_large[:1])
         too_large = [other for other in too_large if other.name in matches]
     left_out = [other for other in candidates if other.name in matches and other.name not in packing.sources]
+    why = f"only {most} entries are kept" if len(packing.entries) == most else "over budget"
     for candidate in left_out:
         packing.forbid_cut(material)
         is_wanted = candidate.is_named or (candidate is candidates[0] and matches.is_ranked)
         packing.omit(
             candidate.name,
             "best-omitted" if is_wanted else "glob-omitted",
-            f"over budget; {candidate.reason}",
+            f"{why}; {candidate.reason}",
         )
     for rank, candidate in enumerate(candidates, 1):
         if source := packing.sources.get(candidate.name):

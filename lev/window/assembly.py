@@ -25,7 +25,7 @@ def assemble(
 ) -> tuple[Request, list[Event]]:
     """`as_text` leaves each paragraph a block of its own, which saves a copy when all are joined anyway."""
     show = paragraphs if as_text else plain
-    tool_tokens = window.counter.count(msgspec.json.encode(tools).decode()) if tools else 0
+    tool_tokens = tool_cost(window, tools)
     visible = window.visible(window.stage)
     with window.change(is_copy=True) as change:
         scripted = {
@@ -52,6 +52,10 @@ def assemble(
     blueprint = window.blueprint
     request = Request(blueprint.name, window.stage, blueprint.model, system, messages, tools, tool_tokens)
     return request, change.events
+
+
+def tool_cost(window: Window, tools: list[dict[str, Any]]) -> int:
+    return window.counter.count(msgspec.json.encode(tools).decode() + costs.SEPARATOR) if tools else 0
 
 
 def cost_of(entries: list[Entry]) -> int:

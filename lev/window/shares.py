@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 
 from lev.model.seeds import Glob
+from lev.window.store import Store
 from lev.window.window import Window
-
-_SHARE_WHEN_NOTHING_IS_LEFT = 0.1
 
 
 def share_out(window: Window, needs: Mapping[str, int]) -> None:
@@ -16,7 +15,7 @@ def share_out(window: Window, needs: Mapping[str, int]) -> None:
     without_globs = _shares(window, {**needs, **dict.fromkeys(globs, 0)})
     for name, share in shares.items():
         wanted = 0 if name in globs else min(needs.get(name, 0), without_globs[name])
-        window.stores[name].budget = window.stores[name].region.clamp(max(share, wanted))
+        window.stores[name].budget = window.stores[name].region.clamp(max(share, wanted, 1))
 
 
 def unclaimed(window: Window, needs: Mapping[str, int]) -> int:
@@ -26,27 +25,58 @@ def unclaimed(window: Window, needs: Mapping[str, int]) -> int:
     return window.capacity - max(map(window.instruction_cost, window.instructions), default=0) - claimed
 
 
+def _tenth(window: Window) -> int:
+    return window.blueprint.model.window // 10
+
+
 def _shares(window: Window, needs: Mapping[str, int]) -> dict[str, int]:
-    names = [name for name, store in window.stores.items() if store.region.budget is None]
+    regions = {name: store.region for name, store in window.stores.items() if store.region.budget is None}
     left = unclaimed(window, needs)
-    if left < len(names):
-        return dict.fromkeys(names, max(1, int(window.blueprint.model.window * _SHARE_WHEN_NOTHING_IS_LEFT)))
-    wants = {
-        name: min(needs.get(name, left), window.stores[name].region.max_tokens or left) for name in names
+    # A seed that cannot be cut is served first, since less than all of it is an error.
+    floors = {
+        name: region.clamp(min(needs.get(name, 0), window.capacity) if region.cut == "never" else 0)
+        for name, region in regions.items()
     }
-    shares = {}
-    for served, name in enumerate(sorted(names, key=wants.__getitem__)):
-        shares[name] = left // (len(names) - served)
+    # A hundredth of the window is as good as nothing.
+    if left < _tenth(window) / 10:
+        return {name: max(_tenth(window), floor) for name, floor in floors.items()}
+    shares: dict[str, int] = {}
+    for name in sorted(regions, key=floors.__getitem__, reverse=True):
+        if floors[name] > max(0, left) // (len(regions) - len(shares)):
+            shares[name] = floors[name]
+            left -= floors[name]
+    wants = {name: regions[name].clamp(needs.get(name, left)) for name in regions if name not in shares}
+    for name in sorted(wants, key=wants.__getitem__):
+        shares[name] = max(0, left) // (len(regions) - len(shares))
         left -= min(wants[name], shares[name])
     return shares
 
 
-def room_for_glob(window: Window, name: str, waiting: set[str]) -> int:
-    """A glob's budget, less if the window would overflow in any stage. `waiting` globs share the rest."""
-    room = window.stores[name].budget
-    for stage in window.blueprint.stages or [None]:
-        visible = window.visible(stage)
-        if window.stores[name] in visible:
-            free = window.capacity - window.instruction_cost(stage) - sum(store.cost for store in visible)
-            room = min(room, free // (1 + sum(store.name in waiting for store in visible)))
-    return max(0, room)
+class GlobRoom:
+    """What globs may take without overflowing any stage's request. They share it evenly."""
+
+    def __init__(self, window: Window, globs: list[str], sizes: Mapping[str, int], reserved: int) -> None:
+        """`sizes` is what the other regions cost, and `reserved` what the caller will add."""
+        sizes, names = dict(sizes), set(globs)
+        # A glob that filled the window would leave no room for a first message.
+        if (conversation := window.blueprint.conversation) in sizes:
+            least = min(window.stores[conversation].budget, _tenth(window))
+            sizes[conversation] = max(sizes[conversation], least)
+        total = sum(sizes.values())
+        self._free: dict[frozenset[str], int] = {}
+        for stage in window.blueprint.stages or [None]:
+            hidden = frozenset(window.blueprint.stage(stage).hide)
+            taken = total - sum(sizes.get(name, 0) for name in hidden) + window.instruction_cost(stage)
+            free, view = window.capacity - reserved - taken, hidden & names
+            self._free[view] = min(free, self._free.get(view, free))
+        self._waiting = {hidden: len(names) - len(hidden) for hidden in self._free}
+
+    def room_for(self, store: Store) -> int:
+        shares = (free // self._waiting[view] for view, free in self._free.items() if store.name not in view)
+        return max(0, min(store.budget, min(shares, default=store.budget)))
+
+    def take(self, name: str, size: int) -> None:
+        for hidden in self._free:
+            if name not in hidden:
+                self._free[hidden] -= size
+                self._waiting[hidden] -= 1

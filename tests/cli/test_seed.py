@@ -63,7 +63,10 @@ def test_every_way_to_give_an_input(project, args, stdin, expected):
         (["--regions", "lev.yaml"], 1, "lev.yaml:1:1"),
         (["--regions", "numbers.json"], 2, "`diff` must be text"),
         (["--stage", "one"], 2, "no stage `one`"),
-        (["--window", "0"], 2, "leaves no room"),
+        (["--window", "1"], 2, "leaves no room"),
+        (["--window", "9" * 400], 2, "the window must be 1 to"),
+        (["--regions", "twice.json"], 1, "`diff` twice"),
+        (["--regions", "numbers.json", "--regions", "numbers.json"], 2, "given twice"),
         (["--workdir", "absent"], 2, "not a folder"),
         (["absent"], 2, "no blueprint `absent`"),
         (["--diff", "word " * 200], 1, "lev.yaml:2:16"),
@@ -76,6 +79,7 @@ def test_bad_input_gets_a_message_and_prints_nothing(project, command, args, cod
     project.blueprint(INPUTS)
     project.write("broken.yaml", "regions:\n  a: {budgt: 1}")
     project.write("numbers.json", {"diff": 1})
+    project.write("twice.json", '{"diff": "a", "diff": "b"}')
     project.write("binary", bytes(range(256)))
     os.truncate(project.write("huge", ""), 300 << 20)
     result = project.run(command, *args)

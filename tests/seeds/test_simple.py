@@ -225,3 +225,32 @@ def test_entries_that_a_hook_renders_as_nothing_are_noted(project):
     project.write("hook.lua", "function render(ctx) return ctx.entries[1].text or '' end")
     context = project.seed(one({"literal": "important"}, kind="custom", script="hook.lua"))
     assert (context.render(), codes(context)) == ("", ["not-rendered"])
+
+
+@pytest.mark.parametrize(
+    ("hook", "message"),
+    [
+        ("", r"renders to 23\d tokens, and its budget is 200"),
+        ("function on_write(ctx) return ctx.entry.content:rep(10) end", r"takes 1,80\d tokens"),
+        ("function on_write(ctx) return false end", "--it: dropped by on_write"),
+    ],
+)
+def test_an_input_that_a_hook_would_lose_is_an_error(project, hook, message):
+    render = "function render(ctx) return (' rule'):rep(50) .. (ctx.entries[1] or {content = ''}).content end"
+    project.write("hook.lua", f"{render}\n{hook}")
+    blueprint = one("caller_input", kind="custom", script="hook.lua", budget=200, required=True)
+    with pytest.raises(lev.LevError, match=message):
+        project.seed(blueprint, regions={"it": " word" * 180})
+
+
+def test_a_seed_is_kept_when_its_hook_is_too_large_by_itself(project):
+    project.write("a.txt", "wanted")
+    project.write("hook.lua", "function render(ctx) return (' rule'):rep(500) end")
+    keys = {"kind": "custom", "script": "hook.lua", "budget": 100, "on_error": "fallback"}
+    assert "wanted" in project.seed(one({"files": ["a.txt"]}, **keys)).render()
+
+
+@pytest.mark.parametrize("options", [{"window": "x"}, {"model": 3}, {"regions": ["a"]}, {"tools": [1]}])
+def test_an_option_of_the_wrong_type_is_a_usage_error(project, options):
+    with pytest.raises(lev.UsageError, match="must"):
+        project.seed(one({"literal": "x"}), **options)

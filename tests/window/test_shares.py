@@ -95,3 +95,37 @@ def test_seeds_keep_every_budget_and_report_every_loss(tmp_path_factory, files, 
         ]
         told = " ".join(event.message for event in context.events if event.region == each.name)
         assert all(name in told for name in lost)
+
+
+def test_a_seed_that_cannot_be_cut_or_has_a_floor_is_served_first(project):
+    project.write("big.txt", " word" * 2000)
+    cuttable = {"seed": {"files": ["big.txt"]}}
+    assert budgets(project, {"whole": {"seed": words(696)}, "cut": cuttable}) == {"whole": 700, "cut": 300}
+    assert budgets(project, {"a": {**cuttable, "min_tokens": 800}, "b": cuttable}) == {"a": 800, "b": 200}
+
+
+@pytest.mark.parametrize("taken", [900, 980, 995, 1100])
+def test_an_empty_region_never_squeezes_out_the_task(project, taken):
+    context = project.seed({"model": MODEL, "regions": {"a": {"budget": taken}}}, task=" word" * 200)
+    assert context.render().count("word") == 200
+
+
+def test_an_input_is_not_evicted_for_another_seed(project):
+    regions = {"task": {"kind": "temporary", "budget": 500}, "b": {"seed": words(700), "budget": 800}}
+    with pytest.raises(lev.BudgetError, match=r"task 40\d \+ b 704"):
+        project.seed({"model": MODEL, "regions": regions}, task=" word" * 400)
+
+
+def test_a_glob_leaves_room_for_scripts_tools_and_a_first_message(project):
+    for index in range(60):
+        project.write(f"{index}.txt", " word" * 20)
+    project.write("hook.lua", "function render(ctx) return ('word '):rep(200) end")
+    tools = [{"name": "search", "description": " word" * 200}]
+    regions = {
+        "source": {"seed": {"glob": "*.txt"}, "budget": "100%"},
+        "notes": {"kind": "custom", "script": "hook.lua", "budget": 300},
+        "conversation": {"kind": "sliding_window", "budget": "10%"},
+    }
+    context = project.seed({"model": MODEL, "regions": regions}, tools=tools)
+    context.add_message({"role": "user", "content": " word" * 100})
+    assert ROOM - 60 < context.render("json", tools)["tokens"] <= ROOM
