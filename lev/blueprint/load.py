@@ -67,6 +67,6 @@ def in_order(findings: Iterable[Finding]) -> list[Finding]:
     """By place. A mistake in an anchor or a shared script is reported once, however often it is used."""
     first: dict[object, Finding] = {}
     for finding in findings:
-        same = finding.message if finding.code == "missing-key" else None
+        same = finding.message if finding.code in ("missing-key", "hook-result") else None
         first.setdefault((finding.location, finding.code, same), finding)
     return sorted(first.values(), key=lambda finding: finding.location)

@@ -1,19 +1,18 @@
 """jsonschema's errors, said in the blueprint's terms: one finding for each mistake, with its fix."""
 
-import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from jsonschema import Draft7Validator, ValidationError
+from jsonschema import Draft7Validator, ValidationError, validators
 
 from lev.blueprint.document import NO_BREAK_HELP, NO_BREAK_SPACE, Document
+from lev.blueprint.phrases import is_amount, named, short, shown, value_fix
 from lev.blueprint.schema import Schema
 from lev.model.findings import Code, Finding, closest, listing
 from lev.model.region import KINDS_OF_KEY
 from lev.model.seeds import SEED_KEYS
-from lev.model.values import PERCENT_PATTERN, KeyPath
-from lev.redaction import redact
+from lev.model.values import KeyPath
 
 _TYPE_NAMES = {
     "string": "text",
@@ -38,14 +37,32 @@ class Mistake(NamedTuple):
     path: KeyPath
     finding: Finding | None
     meant: KeyPath = ()
+    is_misplaced: bool = False
+
+
+def _whole_match(_: Any, pattern: str, value: Any, __: Schema) -> Iterator[ValidationError]:
+    # Python's `$` also matches before a final newline, and JSON Schema's does not.
+    if isinstance(value, str) and not re.fullmatch(pattern, value):
+        yield ValidationError(f"no match for {pattern}")
+
+
+_Validator = validators.extend(Draft7Validator, {"pattern": _whole_match})  # type: ignore[no-untyped-call]
 
 
 def find_mistakes(data: Any, schema: Schema, document: Document) -> list[Mistake]:
-    explainer = _Explainer(schema, document)
     first_at: dict[KeyPath, Mistake] = {}
-    for mistake in explainer.explain(Draft7Validator(schema).iter_errors(data)):
+    for mistake in _Explainer(schema, document).explain(_Validator(schema).iter_errors(data)):
         first_at.setdefault(mistake.path, mistake)
-    return list(first_at.values())
+    # Keys that were all meant to stand under one key, and that key's lack of a value, are one mistake.
+    told: set[KeyPath] = set()
+    mistakes = []
+    by_place = sorted(first_at.values(), key=lambda mistake: document.locate(mistake.path, at_key=True))
+    for mistake in sorted(by_place, key=lambda mistake: not mistake.meant):
+        is_echo = (mistake.meant or mistake.path) in told
+        mistakes.append(mistake._replace(finding=None) if is_echo else mistake)
+        if mistake.is_misplaced:
+            told.add(mistake.meant)
+    return mistakes
 
 
 class _Explainer:
@@ -94,40 +111,35 @@ class _Explainer:
             yield self._wrong_value(path, value, schema)
 
     def _no_selector(
-        self, path: KeyPath, value: dict[str, Any], selectors: Iterable[str], branches: list[Schema]
+        self, path: KeyPath, value: dict[str, Any], selectors: Collection[str], branches: list[Schema]
     ) -> Iterator[Mistake]:
         keys = dict.fromkeys([*selectors, *(key for of in branches for key in of.get("properties", ()))])
         unknown = list(self._unknown_keys(path, value, {"properties": keys}))
         yield from unknown
         if not unknown:
-            message = f"{_subject(path)} does not say what it is"
+            message = f"{named(path)} does not say what it is"
             yield self._mistake("missing-key", path, message, f"add one of {listing(selectors)}", at_key=True)
 
     def _unknown_keys(self, path: KeyPath, value: Any, schema: Schema) -> Iterator[Mistake]:
         allowed = schema["properties"]
-        split_by_comma = False
-        for key in value:
+        previous: str | None = None
+        for index, key in enumerate(value):
             if key in allowed or any(re.search(free, key) for free in schema.get("patternProperties", ())):
+                previous = key
                 continue
-            message, (meant, help) = (
-                f"unknown key `{_short(key)}` in {_subject(path)}",
-                self._key_fix(key, path, allowed),
-            )
-            if (
-                value[key] is None
-                and _has_no_colon(self._document, (*path, key))
-                and key != next(iter(value))
-            ):
-                if split_by_comma:
-                    yield Mistake((*path, key), None)
-                    continue
-                split_by_comma = True
-                message = f"`{_short(key)}` is read as a key, because a comma inside braces ends a value"
-                meant, help = None, "quote the value, commas included"
-            mistake = self._mistake("unknown-key", (*path, key), message, help, at_key=True)
-            yield mistake._replace(meant=(*path, meant) if meant else ())
+            here, message = (*path, key), f"unknown key `{short(key)}` in {named(path)}"
+            meant, help = self._key_fix(key, path, allowed)
+            is_misplaced = meant == "seed" and key in SEED_KEYS
+            if index and value[key] is None and _has_no_colon(self._document, here):
+                message = f"`{short(key)}` is read as a key, because a comma inside braces ends a value"
+                help = "write numbers without commas" if key.isdigit() else "quote the value, commas included"
+                meant, is_misplaced = ",", True
+            elif previous and value[previous] is None and (is_misplaced or not meant):
+                meant, help, is_misplaced = previous, f"if it belongs under `{previous}`, indent it", True
+            mistake = self._mistake("unknown-key", here, message, help, at_key=True)
+            yield mistake._replace(meant=(*path, meant) if meant else (), is_misplaced=is_misplaced)
 
-    def _key_fix(self, key: str, path: KeyPath, allowed: Iterable[str]) -> tuple[str | None, str]:
+    def _key_fix(self, key: str, path: KeyPath, allowed: Collection[str]) -> tuple[str | None, str]:
         in_seed, definitions = path[2:] == ("seed",), self._root["definitions"]
         if in_seed and key in SEED_KEYS:
             return None, f"a seed has exactly one of {listing(SEED_KEYS)}; use a region for each"
@@ -154,7 +166,7 @@ class _Explainer:
                 yield Mistake(path, None)
                 continue
             help = "add `regions:`, and a region under it" if key == "regions" else f"add `{key}: ...`"
-            yield self._mistake("missing-key", path, f"{_subject(path)} needs `{key}`", help, at_key=True)
+            yield self._mistake("missing-key", path, f"{named(path)} needs `{key}`", help, at_key=True)
 
     def _key_of_other_kind(self, path: KeyPath, key: str) -> Mistake:
         region = self._document.data["regions"][path[1]]
@@ -170,12 +182,23 @@ class _Explainer:
         expected = self._expected(schema)
         if path[2:] == ("seed",):
             expected = f"`caller_input` or a mapping with one of {listing(SEED_KEYS)}"
-        message = f"{_subject(path)} must be {expected}, not {_shown(value)}"
-        return self._mistake("invalid-value", path, message, _value_fix(path, value, schema))
+        message = f"{named(path)} must be {expected}, not {shown(value)}"
+        definitions = self._root["definitions"]
+        if path[:-1] == ("regions",) and path[1] in definitions["Region"]["properties"]:
+            mistake = self._mistake("invalid-value", path, message, "indent it under its region's name")
+            return mistake._replace(meant=("regions", ""), is_misplaced=True)
+        # A region's invalid name is reported where it is declared, not where it is used.
+        if schema.get("pattern") and isinstance(value, str) and self._declares_region(value):
+            return Mistake(path, None)
+        return self._mistake("invalid-value", path, message, value_fix(path, value, schema))
+
+    def _declares_region(self, name: str) -> bool:
+        regions = self._document.data.get("regions")
+        return isinstance(regions, dict) and name in regions
 
     def _expected(self, schema: Schema) -> str:
         schema = self._resolve(schema)
-        if _is_amount(schema):
+        if is_amount(schema):
             return "a number of tokens or a percentage up to 100%, above zero"
         if "anyOf" in schema:
             return " or ".join(dict.fromkeys(map(self._expected, schema["anyOf"])))
@@ -202,74 +225,6 @@ class _Explainer:
         return Mistake(path, Finding(code, self._document.locate(path, at_key), message, help))
 
 
-def _value_fix(path: KeyPath, value: Any, schema: Schema) -> str:
-    text, wanted = value if isinstance(value, str) else "", schema.get("type")
-    is_amount = _is_amount(schema)
-    if value is None:
-        return "give it a value, or remove it"
-    if path[2:] == ("seed",) and isinstance(value, str | list):
-        return _seed_fix(value, str(path[1]))
-    if meant := closest(text, schema.get("enum", ())):
-        return f"did you mean `{meant}`?"
-    if path == ("model",) and text:
-        return f"write `model: {{name: {_short(text)}}}`"
-    if wanted == "boolean" and text.lower() in ("yes", "on", "no", "off", "true", "false"):
-        return f"this is text in YAML 1.2: write `{str(text.lower() in ('yes', 'on', 'true')).lower()}`"
-    if wanted == "array" and not isinstance(value, list | dict):
-        return f"write a list: [{_short(json.dumps(value))}]"
-    if wanted == "string" and not isinstance(value, str):
-        return "quote it"
-    if is_amount and isinstance(value, float) and 0 < value < 1:
-        return f"did you mean `{value * 100:g}%`?"
-    if (is_amount or wanted == "integer") and (number := re.fullmatch(r"(\d[\d_,]{0,12})([kK]?)", text)):
-        return f"did you mean `{re.sub('[_,]', '', number[1])}{'000' if number[2] else ''}`, unquoted?"
-    if is_amount:
-        return "write tokens as `2000`, or a share as `10%`"
-    if wanted == "object" and isinstance(value, list):
-        return "write `name: ...` on each line, without the `-`"
-    return "`lev schema` describes every key"
-
-
-def _is_amount(schema: Schema) -> bool:
-    return any(branch.get("pattern") == PERCENT_PATTERN for branch in schema.get("anyOf", ()))
-
-
-def _seed_fix(value: str | list[Any], region: str) -> str:
-    if isinstance(value, list):
-        return "for files, write `seed: {files: [...]}`"
-    if closest(value, ["caller_input", "input", "task_input", region]):
-        return "did you mean `caller_input`?"
-    quoted = _short(json.dumps(value, ensure_ascii=False))
-    if "*" in value:
-        return f"for a pattern, write `seed: {{glob: {quoted}}}`"
-    if re.fullmatch(r"\S*[./]\w+", value[-200:]):
-        return f"for a file, write `seed: {{files: [{quoted}]}}`"
-    return f"for text, write `seed: {{literal: {quoted}}}`"
-
-
 def _has_no_colon(document: Document, path: KeyPath) -> bool:
     key, value = document.find(path)
     return key is not None and ":" not in document.text[key.end_mark.index : value.end_mark.index + 1]
-
-
-def _subject(path: KeyPath) -> str:
-    if not path:
-        return "the file"
-    if len(path) == 2 and path[0] in ("regions", "stages", "tools", "mcp_servers"):
-        return f"{str(path[0]).removeprefix('mcp_')[:-1]} `{_short(str(path[1]))}`"
-    return f"an item of {_subject(path[:-1])}" if isinstance(path[-1], int) else f"`{_short(path[-1])}`"
-
-
-def _shown(value: Any) -> str:
-    if isinstance(value, dict | list):
-        return ("a " if value else "an empty ") + ("list" if isinstance(value, list) else "mapping")
-    return (
-        "empty"
-        if value in (None, "")
-        else f"`{_short(value if isinstance(value, str) else json.dumps(value))}`"
-    )
-
-
-def _short(text: str) -> str:
-    text = redact(text)[0]
-    return text if len(text) <= 60 else text[:57] + "..."

@@ -1,4 +1,4 @@
-"""Parsing YAML 1.2 with ruamel.yaml, within limits. Every YAML oddity lives here.
+"""Parsing YAML 1.2 with ruamel.yaml, within limits.
 
 Data is built from the parser's events, with no recursion, so no depth of nesting can crash it.
 """
@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, NoReturn
 
 from _ruamel_yaml import CParser
 from ruamel.yaml import YAML, events
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.reader import ReaderError
+from ruamel.yaml.error import YAMLError
 
-from lev.blueprint.document import NO_BREAK_HELP, NO_BREAK_SPACE, Document, read_source
+from lev.blueprint.document import Document, read_source
+from lev.blueprint.syntax import syntax_finding
 from lev.host.paths import Skipped
 from lev.model.errors import BlueprintError
 from lev.model.findings import Code, Finding, Location, suggest
@@ -52,7 +52,7 @@ def parse_yaml(text: str, file: str) -> Document:
     try:
         return _Builder(document).build(_joined_surrogates(YAML(typ="safe", pure=True).parse(text)))
     except (YAMLError, ValueError, OverflowError, AssertionError) as error:
-        raise BlueprintError([_syntax_finding(error, document)]) from None
+        raise BlueprintError([syntax_finding(error, document)]) from None
 
 
 def _joined_surrogates(parsed: Iterable[Any]) -> Iterable[Any]:
@@ -227,48 +227,3 @@ class _Builder:
 
     def _fail(self, code: Code, event: Any, message: str, help: str) -> NoReturn:
         raise BlueprintError([Finding(code, self._document.at_event(event), message, help)])
-
-
-def _syntax_finding(error: Exception, document: Document) -> Finding:
-    if isinstance(error, ReaderError):
-        message = f"the control character U+{error.character:04X} is not allowed in YAML"
-        return Finding("yaml-syntax", document.at_offset(error.position), message, "remove it")
-    if not isinstance(error, MarkedYAMLError) or error.problem_mark is None:
-        return Finding(
-            "yaml-syntax", document.at(0, 0), f"not valid YAML: {error}", "check escapes and `%` lines"
-        )
-    problem, context = str(error.problem), str(error.context)
-    location = document.at(error.problem_mark.line, error.problem_mark.column)
-    opened = (
-        document.at(error.context_mark.line, error.context_mark.column) if error.context_mark else location
-    )
-    here = location.source[location.column - 1 :]
-    help = "check the indentation and the quotes here"
-    if (
-        here.startswith("\t")
-        or "\t" in location.source[: len(location.source) - len(location.source.lstrip())]
-    ):
-        problem, help = "this is a tab, and YAML allows only spaces here", "replace the tab with spaces"
-    elif NO_BREAK_SPACE in "".join(document.text.split("\n")[max(0, location.line - 2) : location.line]):
-        help = NO_BREAK_HELP
-    elif here.startswith("```"):
-        problem, help = "this is a Markdown code fence", "remove it, and the one that closes it"
-    elif "quoted scalar" in context and "escape" not in problem:
-        location, problem, help = opened, "this quote is never closed", "close the quote"
-    elif "escape" in problem:
-        help = "use single quotes, in which a backslash is plain text"
-    elif "alias" in context or here.startswith(("@", "`", "%")):
-        problem, help = "a plain value cannot start with this character", "quote the value"
-    elif "mapping values are not allowed" in problem:
-        problem, help = "unexpected `:`", "quote a value that holds `: `, or check the indentation"
-    elif "simple key" in context:
-        location, problem, help = opened, "this line has no `: `", "write `key: value`, with a space"
-    elif "flow" in context and opened.line == location.line and here.startswith(("{", "[")):
-        problem, help = f"a plain value inside brackets cannot hold `{here[0]}`", "quote the value"
-    elif "flow" in context and "node" not in context:
-        closer = "}" if "mapping" in context else "]"
-        location, problem = opened, "this bracket is not closed"
-        help = f"add the `{closer}` or a missing comma, or quote the value"
-    elif "block" in context and "<block" in problem:
-        problem = "this does not line up with the lines above, or follows a closed quote or bracket"
-    return Finding("yaml-syntax", location, problem, help)

@@ -66,7 +66,9 @@ class Script:
         lines = self.source.split("\n")
         line = min(max(line, 1), len(self.source.rstrip().split("\n")))
         text = lines[line - 1].rstrip()
-        if word and (match := re.search(rf"(?<![\w.]){re.escape(word)}(?!\w)", text)):
+        # A field, a string or a table's key with the same spelling is less likely to be the one meant.
+        as_variable = re.search(rf"(?<![\w.:\"']){re.escape(word)}(?!\w|\s*=[^=])", text)
+        if word and (match := as_variable or re.search(re.escape(word), text)):
             return Location(self.file, line, match.start() + 1, len(word), text)
         return Location(self.file, line, len(text) - len(text.lstrip()) + 1, len(text.strip()) or 1, text)
 
@@ -153,8 +155,9 @@ class Script:
                 f"write `function {name}`",
             )
         others = (other for other, function in self.globals.items() if function)
-        # A longer name, such as `render_line`, is a helper and not a misspelling.
-        if other := closest(name, (other for other in others if len(other) <= len(name) + 1)):
+        # A longer name such as `render_line`, or one that the script uses, is a helper and not a misspelling.
+        other = closest(name, (other for other in others if len(other) <= len(name) + 1))
+        if other and len(re.findall(rf"\b{other}\s*[(=]", self.source)) < 2:
             return self.locate_function(other), f"lev never calls `{other}`", f"did you mean `{name}`?"
         return None
 

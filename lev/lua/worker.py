@@ -130,7 +130,11 @@ class _Call:
             return value.encode(errors="replace")
         if isinstance(value, dict):
             fields = {key.encode(errors="replace"): self._to_lua(item) for key, item in value.items()}
-            return self._lua.table_from(fields) if fields else self._api[b"empty_map"]()
+            return (
+                self._lua.table_from(fields)
+                if any(item is not None for item in fields.values())
+                else self._api[b"empty_map"]()
+            )
         if isinstance(value, list | tuple):
             return self._lua.table_from([self._to_lua(item) for item in value])
         return value
@@ -157,8 +161,9 @@ class _Call:
         items = dict(value.items())
         if not items:
             return {} if self._api[b"maps"][value] else []
-        if all(index in items for index in range(1, len(items) + 1)):
-            return [self._from_lua(items[index], depth + 1) for index in range(1, len(items) + 1)]
+        # A list may have gaps, as where JSON had nulls.
+        if all(type(index) is int and 1 <= index <= 2 * len(items) + 16 for index in items):
+            return [self._from_lua(items.get(index), depth + 1) for index in range(1, max(items) + 1)]
         fields = {str(self._from_lua(key, depth + 1)): item for key, item in items.items()}
         return {key: self._from_lua(fields[key], depth + 1) for key in sorted(fields)}
 

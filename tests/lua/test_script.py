@@ -84,6 +84,7 @@ def test_no_state_outlives_a_call():
         ("('é'):sub(1, 1)", "\ufffd"),
         ("('aa'):gsub('a', 'b')", "bb"),
         ("tostring({})", "table"),
+        ("lev.json.encode(lev.json.decode('[1, null, {\"a\": null}]'))", "[1,null,{}]"),
         ("('%s %s %5.1f%%p'):format({}, nil, 2)", "table nil   2.0%p"),
         ("(pcall(string.format, '%p', 'x'))", False),
     ],

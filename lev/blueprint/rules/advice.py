@@ -35,9 +35,10 @@ def over_budget(subject: Subject) -> Iterator[Finding]:
 
     for name, seed in subject.seeds(Literal):
         region = blueprint.regions[name]
-        budget = min(region.fixed_budget(model.window) or capacity, capacity)
+        budget = min(region.fixed_budget(model.window) or region.clamp(capacity), capacity)
         heading = "" if region.kind == "custom" else costs.heading(name, region)
-        size = region.cut == "never" and size_above(budget, heading, seed.text)
+        may_shrink = region.cut != "never" or (name in subject.hooks and subject.hooks[name].has_on_write)
+        size = not may_shrink and size_above(budget, heading, seed.text)
         if size and subject.intact("regions", name):
             message = (
                 f"this literal takes {size:,} tokens with its heading, and `{name}` has room for {budget:,}"

@@ -41,7 +41,7 @@ def history_sources(subject: Subject) -> Iterator[Finding]:
         if source is None:
             continue
         if source not in regions:
-            help = suggest(source, (other for other in regions if other != name))
+            help = suggest(source, regions)
             yield subject.finding("unknown-region", path, f"there is no region `{source}`", help)
         elif regions[source].kind != "compacting" and subject.intact("regions", source):
             message = f"`{source}` is {regions[source].kind}, so it makes no summaries"

@@ -1,0 +1,71 @@
+import pytest
+
+import lev
+
+CUSTOM = "regions:\n  a: {kind: custom, script: hook.lua, budget: 50}\nstages: {one: {}, two: {}}"
+RENDER = "function render(ctx) return '' end\n"
+
+
+def found(project, blueprint):
+    return [finding for finding in lev.validate(project.blueprint(blueprint)) if finding.severity != "note"]
+
+
+@pytest.mark.parametrize(
+    ("blueprint", "line", "help"),
+    [
+        ("regions:\n  a:\n    seed:\n    glob: '*'\n    exclude: [x]\n", 4, "under `seed`, indent it"),
+        ("regions:\na:\n  budget: 4\nb: {}\n", 2, "under `regions`, indent it"),
+        ("regions:\n a:\n budget: 4\n seed: caller_input\n", 3, "indent it under its region"),
+        ("regions:\n  1a: {}\n  b: {}\nstages: {s: {hide: [1a]}}", 2, "start with a letter"),
+        ("regions:\n  a:\n    budget:5\n    kind: pinned\n", 3, "with a space"),
+        ("regions:\n  a: {budget: 10,000}", 2, "without commas"),
+        ('regions:\n  a: {budget: "5%\\n"}', 2, "as `10%`"),
+        (f"regions:\n  a: {{max_tokens: 10, seed: {{literal: {'word ' * 20}}}}}", 2, "raise `budget`"),
+        ("regions:\n  a: {seed: {glob: '*', rank_by: [dif]}}\n  diff: {seed: caller_input}", 2, "`diff`?"),
+    ],
+)
+def test_one_mistake_gives_one_finding(project, blueprint, line, help):
+    (finding,) = found(project, blueprint)
+    assert (finding.line, help in finding.help) == (line, True)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        """
+        function on_write(ctx) return (pcall(lev.json.decode, ctx.entry.content)) end
+        function render(ctx) return ctx.entries[1] and lev.json.decode(ctx.entries[1].content).t or "" end
+        """,
+        """
+        function on_write(ctx) return "tag=" .. ctx.entry.content end
+        function render(ctx) return ctx.entries[1] and ctx.entries[1].content:match("^%a+="):upper() or "" end
+        """,
+        "function write(text) return text end\nfunction render(ctx) return write('') end",
+    ],
+)
+def test_good_lua_gives_no_finding(project, source):
+    project.write("hook.lua", source)
+    assert found(project, CUSTOM) == []
+
+
+def test_no_sample_is_held_against_a_script_that_reads_an_input(project):
+    project.write("seed.lua", "return lev.json.decode(input.regions.b).title")
+    assert found(project, "regions: {a: {seed: {lua: seed.lua}}, b: {seed: caller_input}}") == []
+
+
+def test_a_literal_that_on_write_may_shorten_is_not_over_budget(project):
+    project.write("hook.lua", RENDER + "function on_write(ctx) return 'short' end")
+    assert found(project, CUSTOM.replace("50", f"50, seed: {{literal: {'word ' * 99}}}")) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "code", "column"),
+    [
+        ("return ctx.stage_name == 'two' and 5 or ''", "hook-result", 10),
+        ("local x = foo\nreturn x:upper()", "lua-undefined-global", 11),
+        ("local t = {foo = 'foo'}; return t.foo .. foo", "lua-undefined-global", 42),
+    ],
+)
+def test_a_slip_in_a_hook_gives_one_finding(project, body, code, column):
+    project.write("hook.lua", f"function render(ctx)\n{body}\nend")
+    assert [(finding.code, finding.column) for finding in found(project, CUSTOM)] == [(code, column)]
