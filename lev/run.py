@@ -46,6 +46,7 @@ def seed(
     confirm: Confirm | None = None,
     progress: Progress | None = None,
     keep_events: int | None = 1000,
+    count_now: bool = False,
 ) -> Context:
     """Run a blueprint's seeds. `regions` maps the names of its inputs to their values."""
     loaded = blueprint if isinstance(blueprint, LoadedBlueprint) else load(blueprint)
@@ -69,6 +70,7 @@ def seed(
         inputs=inputs,
         seed_scripts=seed_scripts,
         seed_commands=not no_seed_commands,
+        count_now=count_now or bool(tools),
         tools=tool_definitions(tools),
         lua_services=_lua_services(adapted, verbose),
         progress=progress or (lambda *_: None),

@@ -27,6 +27,7 @@ class Setting:
     inputs: Mapping[str, str]
     seed_scripts: Mapping[str, "Script"]
     seed_commands: bool
+    count_now: bool
     tools: list[dict[str, Any]]
     lua_services: Mapping[str, Callable[..., Any]]
     progress: Progress

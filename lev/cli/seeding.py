@@ -49,6 +49,7 @@ def seeded(ctx: typer.Context, files: Files, tools: Sequence[Any] = ()) -> Itera
             confirm=confirm,
             progress=progress.update,
             keep_events=None,
+            count_now=ctx.info_name == "seed" or params["format"] == "json",
         )
     with context:
         yield context

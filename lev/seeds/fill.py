@@ -26,7 +26,7 @@ class Filling:
         """Whether everything would go in whole, in any stage, with no script or entry limit to ask."""
         window = self.window
         regions = window.blueprint.regions
-        if self._setting.tools:
+        if self._setting.count_now:
             return False
         if any(region.script or (region.seed and region.most_entries) for region in regions.values()):
             return False

@@ -41,6 +41,8 @@ class _Gathering:
                 self._prepare_to_execute()
             for name, seed in self._seeds(key):
                 self._materials[name] = self._checked(name, seed.key, partial(self._resolve, name, seed))
+        if globs := [material.matches for material in self._materials.values() if material.matches]:
+            max(globs, key=lambda matches: matches.size).survey_aside()
         return {name: self._materials[name] for name in self._regions if name in self._materials}
 
     def _seeds(self, key: str) -> Iterator[tuple[str, seeds.RegionSeed]]:

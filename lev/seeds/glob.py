@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from lev.seeds.ranking import Ranked
 
 
-# Below this, starting a process costs more than it saves.
-_BYTES_WORTH_A_PROCESS = 500_000
 # Source code has three to five bytes a token, so with more than this a glob is expected to overflow.
 _BYTES_PER_TOKEN = 5
 
@@ -62,12 +60,15 @@ class Matches:
     def is_ranked(self) -> bool:
         return self._ranking is not None
 
-    def survey_aside(self, budget: int) -> None:
+    def survey_aside(self) -> None:
         """Read ahead on another core while this one loads the vocabulary, which takes about as long."""
+        blueprint = self._setting.blueprint
+        window = blueprint.model.window
+        budget = min(window, blueprint.regions[self._material.region].fixed_budget(window) or window)
         overflows = self.size > _BYTES_PER_TOKEN * budget
         # With nothing to rank by, only the first files are ever read.
         reads_all = self._query or not overflows
-        if is_first_count() and reads_all and self.size > max(budget, _BYTES_WORTH_A_PROCESS):
+        if is_first_count() and reads_all and (self.size > budget or self._setting.count_now):
             from lev.host.aside import Aside
             from lev.seeds.survey import survey
 
@@ -150,10 +151,6 @@ def from_glob(region: str, seed: Glob, setting: Setting, selector: Selector) -> 
             material.skip(name, error.code, error.message)
     query = "\n".join(setting.inputs.get(name, "") for name in seed.rank_by)
     material.matches = Matches(material, files, setting, query)
-    window = setting.blueprint.model.window
-    material.matches.survey_aside(
-        min(window, setting.blueprint.regions[region].fixed_budget(window) or window)
-    )
     return material
 
 
