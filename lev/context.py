@@ -11,7 +11,7 @@ from lev import formats
 from lev.formats import binding
 from lev.formats.incoming import read_message, tool_definitions
 from lev.host.trust import Confirm
-from lev.model.entry import Entry, WriteResult
+from lev.model.entry import INVALID_JSON, Entry, WriteResult
 from lev.model.errors import LevError, UsageError
 from lev.model.events import Event, EventLog, event
 from lev.model.findings import suggest
@@ -96,6 +96,12 @@ class Context:
         result = writes.write(self._exact_window(), drafts)
         if any(entry.kind == "assistant_turn" for entry in incoming.entries):
             self._unanswered_request = None
+        self._log.extend(
+            event("invalid-arguments", name, f"the call `{call.id}`: its text is kept under `{INVALID_JSON}`")
+            for entry in result.stored
+            for call in entry.tool_calls
+            if INVALID_JSON in call.arguments
+        )
         return result
 
     def entries(self, region: str) -> list[Entry]:
@@ -145,7 +151,7 @@ class Context:
     def _render(self, format: str, tools: Sequence[Any]) -> Any:
         if format not in formats.WRITERS:
             raise UsageError(f"there is no format `{format}`", suggest(str(format), formats.WRITERS))
-        definitions = tool_definitions(tools)
+        definitions = tool_definitions(tools, format)
         window = self._exact_window() if tools or format == "json" else self._filling.window
         request, events = assemble(window, definitions, as_text=format == "text")
         if format == "json":

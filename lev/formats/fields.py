@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from lev.model.entry import INVALID_JSON
 from lev.model.errors import LevError
 from lev.text import well_formed_data
 
@@ -44,11 +45,9 @@ def arguments(call: Data) -> Data:
     given = call.get("arguments") or {}
     try:
         parsed = well_formed_data(json.loads(given)) if isinstance(given, str) else given
-    except (ValueError, RecursionError) as error:
-        raise LevError(f"the arguments of `{call.get('name')}` are not valid JSON: {error}") from None
-    if not isinstance(parsed, dict):
-        raise LevError(f"the arguments of `{call.get('name')}` are not a JSON object")
-    return parsed
+    except (ValueError, RecursionError, LevError):
+        parsed = None
+    return parsed if isinstance(parsed, dict) else {INVALID_JSON: given}
 
 
 def text_of(content: Any) -> str:

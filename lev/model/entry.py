@@ -6,6 +6,8 @@ import msgspec
 from msgspec import Struct
 
 EntryKind = Literal["text", "user_message", "assistant_turn", "tool_result"]
+# Arguments that are not a JSON object are kept under this key, since most providers take back only objects.
+INVALID_JSON = "INVALID_JSON"
 
 
 class Native(Struct, frozen=True):

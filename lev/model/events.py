@@ -18,6 +18,7 @@ EVENTS = {
     "omitted": _Meaning("warning", "left out"),
     "hook-fallback": _Meaning("warning", "hook calls failed"),
     "needs-trust": _Meaning("warning", "ignored without trust"),
+    "invalid-arguments": _Meaning("note", "with arguments that are not a JSON object"),
     "glob-omitted": _Meaning("note", "left out to fit the budget"),
     "best-omitted": _Meaning("note", "of the most relevant files did not fit"),
     "missing-file": _Meaning("note", "missing"),

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lev.host.process import OUTPUT_LIMIT
+from lev.model.entry import INVALID_JSON
 from lev.model.errors import LevError, ScriptError, ToolError
 from lev.model.findings import suggest
 from lev.model.region import Sensitivity
@@ -70,6 +71,8 @@ class Gate:
     def _checked_call(self, name: str, args: Any, caller: _Caller) -> str:
         if not isinstance(args, dict):
             raise ToolError(f"the arguments of `{name}` must be a mapping")
+        if INVALID_JSON in args:
+            raise ToolError(f"the arguments of `{name}` were not a whole JSON object")
         setting = self._setting
         server_name, _, remote_name = name.partition(SERVER_SEPARATOR)
         if remote_name and server_name in self._servers:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import lev
 from tests.formats import rules
 from tests.project import codes
 from tests.window.messages import add, assistant, result, user
@@ -184,3 +185,22 @@ def test_saved_thinking_goes_back_whatever_the_model(project):
     context = project.seed(BLUEPRINT, model="claude-opus-5-5")
     add(context, user("Hi"), assistant([THINKING, text("Yes.")]), user("More"))
     assert context.render("anthropic")["messages"][1]["content"][0] == THINKING
+
+
+FUNCTION = {"name": "f", "parameters": {"type": "object"}}
+DEFINITIONS = {
+    "anthropic": {"name": "f", "input_schema": {"type": "object"}},
+    "openai": {"type": "function", "function": FUNCTION},
+    "responses": {"type": "function", **FUNCTION},
+    "gemini": {"functionDeclarations": [FUNCTION]},
+}
+
+
+@pytest.mark.parametrize("format", DEFINITIONS)
+def test_tool_definitions_must_be_in_the_format_of_the_request(project, format):
+    context = project.seed({"model": {"name": "m"}, "regions": {"task": {}}}, task="Go")
+    own = [DEFINITIONS[format], {"type": "web_search"}]
+    assert context.render(format, tools=own)["tools"] == own
+    for other in DEFINITIONS.keys() - {format}:
+        with pytest.raises(lev.UsageError, match=f"definition 3 is in the {other} format"):
+            context.render(format, tools=[*own, DEFINITIONS[other]])

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import lev
 from lev.formats.transcript import read_transcript
 from tests.formats import rules, stand_in
+from tests.project import codes
 from tests.window.messages import assistant, result, user
 
 BLUEPRINT = "model: {name: gpt-5.5}\nregions: {notes: {}, conversation: {kind: sliding_window}}"
@@ -108,7 +109,6 @@ def test_bad_json_names_its_line(text, line):
         ({"promptFeedback": {"blockReason": "SAFETY"}}, "the reply has no `candidates`"),
         ({**user("x"), "key": "k"}, "a message has no `key`"),
         ({**assistant("", "a"), "role": "user"}, "belong to an assistant"),
-        ({"type": "function_call", "call_id": "a", "name": "f", "arguments": "{"}, "`f` are not valid JSON"),
         (assistant([{"type": "tool_use", "id": "a", "name": ""}]), "`name` is empty"),
         (user(object()), "not JSON data"),
     ],
@@ -116,6 +116,22 @@ def test_bad_json_names_its_line(text, line):
 def test_a_bad_message_says_what_is_wrong(project, message, error):
     with pytest.raises(lev.LevError, match=error):
         project.seed(BLUEPRINT).add_message(message)
+
+
+@pytest.mark.parametrize(
+    "written", ['{"path": "a.p', "[1]", '{"n": NaN}', "[" * 100_000], ids=lambda text: text[:12]
+)
+def test_a_loop_goes_on_after_arguments_that_are_not_an_object(project, written):
+    context = project.seed({"model": {"name": "m"}, "regions": {"conversation": {"kind": "sliding_window"}}})
+    reply = {"type": "function_call", "call_id": "a", "name": "current_time", "arguments": written}
+    [call] = context.add_message(reply).stored[0].tool_calls
+    assert (call.arguments, codes(context)) == ({"INVALID_JSON": written}, ["invalid-arguments"])
+    with pytest.raises(lev.ToolError, match="were not a whole JSON object") as refusal:
+        context.call_tool(call.name, call.arguments)
+    context.add_message({"role": "tool", "tool_call_id": "a", "content": str(refusal.value)})
+    for format in rules.RULES:
+        rules.check(format, body := context.render(format))
+        assert "INVALID_JSON" in json.dumps(body)
 
 
 def test_null_fields_are_ignored(project):
