@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from lev.blueprint.load import examine, in_order
-from lev.blueprint.rules import advice, scripts, tools
+from lev.blueprint.rules import advice, scripts, sizes, tools
 from lev.blueprint.rules.workdir import PathRules
 from lev.host.paths import Root, Roots, workdir_root
 from lev.model.findings import Finding
 
-_RULES = (advice.over_budget, advice.window_notes, advice.region_notes, advice.secrets, tools.permissions)
+_RULES = (sizes.over_budget, advice.window_notes, advice.region_notes, advice.secrets, tools.permissions)
 _IGNORE = re.compile(r"(?:#|--)\s*lev:\s*ignore\[([\w\s,-]+)\]")
 
 

@@ -81,8 +81,8 @@ CODES = {
     "over-budget": Explanation(
         "error",
         "A literal or a stage's instructions cannot fit.",
-        "The region's heading counts too. Shorten the text, raise the budget or the window, or let lev cut "
-        "a literal with `truncate`.",
+        "The region's heading counts too, and the first request must hold all pinned literals at once. "
+        "Shorten the text, raise the budget or the window, or let lev cut a literal with `truncate`.",
     ),
     "script-missing": Explanation(
         "error",

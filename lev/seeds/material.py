@@ -56,7 +56,7 @@ class Material:
 
     @property
     def is_empty(self) -> bool:
-        return not self.matches and not any(piece.text.strip() for piece in self.pieces)
+        return not (self.matches.size if self.matches else any(piece.text.strip() for piece in self.pieces))
 
     @property
     def size(self) -> int:

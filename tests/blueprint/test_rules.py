@@ -69,3 +69,18 @@ def test_a_literal_that_on_write_may_shorten_is_not_over_budget(project):
 def test_a_slip_in_a_hook_gives_one_finding(project, body, code, column):
     project.write("hook.lua", f"function render(ctx)\n{body}\nend")
     assert [(finding.code, finding.column) for finding in found(project, CUSTOM)] == [(code, column)]
+
+
+@pytest.mark.parametrize("hide", ["", "b"])
+def test_literals_and_instructions_must_fit_together(project, hide):
+    text = "word " * 300
+    blueprint = f"""
+        model: {{window: 1000}}
+        regions:
+          a: {{seed: {{literal: {text}}}}}
+          b: {{seed: {{literal: {text} more}}}}
+        stages:
+          one: {{instructions: {text}, hide: [{hide}]}}
+    """
+    findings = [(finding.code, finding.line) for finding in found(project, blueprint)]
+    assert findings == ([] if hide else [("over-budget", 4)])

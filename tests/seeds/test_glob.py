@@ -248,3 +248,9 @@ def test_a_survey_in_another_process_gives_the_same_result(crowded, budget):
     assert aside["regions"][0]["content"] == region(here, "it").content
     assert [event["message"] for event in aside["events"]] == [event.message for event in here.events]
     assert "binary-file" in codes(here)
+
+
+def test_a_required_glob_needs_more_than_empty_files(project):
+    project.write("__init__.py", "")
+    with pytest.raises(lev.SeedError, match="yielded nothing"):
+        project.seed({"regions": {"it": {"seed": {"glob": "*.py"}, "required": True}}})

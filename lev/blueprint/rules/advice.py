@@ -1,4 +1,4 @@
-"""What will not fit, and what a reader of the blueprint should know."""
+"""What a reader of the blueprint should know."""
 
 import re
 from collections.abc import Iterator
@@ -7,49 +7,10 @@ from msgspec.structs import replace
 
 from lev.blueprint.subject import Subject
 from lev.model.blueprint import DEFAULT_WINDOW
-from lev.model.entry import Entry
 from lev.model.findings import Finding, listing
 from lev.model.rights import HttpServer
-from lev.model.seeds import Command, Literal, Tools
+from lev.model.seeds import Command, Tools
 from lev.redaction import is_credential_name
-from lev.tokens import Counter
-from lev.window import costs
-
-# For separators and rounding.
-_MARGIN = 10
-
-
-def over_budget(subject: Subject) -> Iterator[Finding]:
-    blueprint, model = subject.blueprint, subject.blueprint.model
-    if not subject.intact("model") or model.capacity < 1:
-        return
-    capacity, scale = model.capacity, model.scale
-
-    def size_above(limit: int, heading: str, text: str) -> int | None:
-        # Most text fits at a token a byte, and then no vocabulary is loaded.
-        if not text or scale * len((heading + text).encode()) + _MARGIN <= limit:
-            return None
-        counter = Counter(model.tokenizer, scale)
-        size = counter.count(heading) + costs.measured(Entry(text), counter).cost
-        return size if size > limit else None
-
-    for name, seed in subject.seeds(Literal):
-        region = blueprint.regions[name]
-        budget = min(region.fixed_budget(model.window) or region.clamp(capacity), capacity)
-        heading = "" if region.kind == "custom" else costs.heading(name, region)
-        may_shrink = region.cut != "never" or (name in subject.hooks and subject.hooks[name].has_on_write)
-        size = not may_shrink and size_above(budget, heading, seed.text)
-        if size and subject.intact("regions", name):
-            message = (
-                f"this literal takes {size:,} tokens with its heading, and `{name}` has room for {budget:,}"
-            )
-            help = "raise `budget`, shorten the text, or set `truncate`"
-            yield subject.finding("over-budget", ("regions", name, "seed", "literal"), message, help)
-    for name, stage in blueprint.stages.items():
-        if size := size_above(capacity, "", stage.instructions):
-            message = f"these instructions take {size:,} tokens, and the window leaves {model.capacity:,}"
-            help = "shorten them, or raise `model.window`"
-            yield subject.finding("over-budget", ("stages", name, "instructions"), message, help)
 
 
 def window_notes(subject: Subject) -> Iterator[Finding]:
