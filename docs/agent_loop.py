@@ -45,7 +45,7 @@ def answer(context: lev.Context) -> str:
 if __name__ == "__main__":
     if len(sys.argv) != 3:
         sys.exit(__doc__)
-    with lev.seed(sys.argv[1], task=sys.argv[2]) as context:
+    with lev.seed(sys.argv[1], task=sys.argv[2], tools=TOOLS) as context:
         print(answer(context))
         for event in context.events:
             print(f"{event.severity}: {event.message}", file=sys.stderr)

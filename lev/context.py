@@ -186,7 +186,8 @@ class Context:
             for name, script in blueprint.subject.hooks.items()
         }
         counter = kind(blueprint.model.tokenizer, blueprint.model.scale)
-        return Filling(Window(blueprint, counter, hooks, self._summarizer, EventLog(None)), self._setting)
+        window = Window(blueprint, counter, hooks, self._summarizer, EventLog(None), self._setting.tools)
+        return Filling(window, self._setting)
 
     def _fill(self, filling: Filling) -> None:
         filling.fill(self._materials)

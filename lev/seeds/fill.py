@@ -89,7 +89,7 @@ class Filling:
             return {}
         window, planted = self.window, {}
         others = {name: self._size(store) for name, store in window.stores.items() if name not in globs}
-        room = shares.GlobRoom(window, list(globs), others, assembly.tool_cost(window, self._setting.tools))
+        room = shares.GlobRoom(window, list(globs), others)
         for name, (scale, material) in globs.items():
             planted[name] = self._plant(change, scale, material, room.room_for(scale.store))
             room.take(name, self._size(scale.store))

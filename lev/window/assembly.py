@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import msgspec
-
 from lev.model.entry import Entry
 from lev.model.errors import BudgetError
 from lev.model.events import Event, event
@@ -14,7 +12,7 @@ from lev.window import costs, kinds
 from lev.window.hooks import Hooks, Scene
 from lev.window.room import WINDOW_FULL, make_room
 from lev.window.store import Change, Store
-from lev.window.window import Window
+from lev.window.window import TOOLS, Window
 
 _SYSTEM_ORDER = {"stable": 0, "grows": 2, "rewritten": 3}
 _INSTRUCTIONS_ORDER = 1
@@ -25,7 +23,7 @@ def assemble(
 ) -> tuple[Request, list[Event]]:
     """`as_text` leaves each paragraph a block of its own, which saves a copy when all are joined anyway."""
     show = paragraphs if as_text else plain
-    tool_tokens = tool_cost(window, tools)
+    tool_tokens = costs.of_tools(tools, window.counter)
     visible = window.visible(window.stage)
     with window.change(is_copy=True) as change:
         scripted = {
@@ -34,7 +32,7 @@ def assemble(
 
         def usage() -> dict[str, int]:
             sizes = {name: cost_of(entries) for name, entries in scripted.items()}
-            return {"tool definitions": tool_tokens, **window.usage(), **sizes}
+            return {**window.usage(), TOOLS: tool_tokens, **sizes}
 
         def shrink_custom(store: Store, limit: int) -> None:
             render = partial(rendered, window, change.events, store)
@@ -42,20 +40,12 @@ def assemble(
             # A script may return more for fewer entries.
             scripted[store.name] = min(output, scripted[store.name], key=cost_of)
 
-        # A request without the latest message would ask the model something else.
-        conversation = window.stores.get(window.blueprint.conversation or "")
-        if conversation and conversation.entries:
-            change.protected_groups.add(next(reversed(conversation.entries.values())).group)
         make_room(window, change, usage, shrink_custom)
         shown = {store: scripted[store.name] if store.region.script else show(store) for store in visible}
     system, messages = _ordered(window, shown)
     blueprint = window.blueprint
     request = Request(blueprint.name, window.stage, blueprint.model, system, messages, tools, tool_tokens)
     return request, change.events
-
-
-def tool_cost(window: Window, tools: list[dict[str, Any]]) -> int:
-    return window.counter.count(msgspec.json.encode(tools).decode() + costs.SEPARATOR) if tools else 0
 
 
 def cost_of(entries: list[Entry]) -> int:

@@ -1,6 +1,7 @@
 """What content costs in a request. Costs add up to at least the count of the text they are joined into."""
 
 import re
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -34,6 +35,10 @@ def entry_heading(key: str) -> str:
 def turn_allowance(counter: Counter) -> int:
     """Room for the `Begin.` and `Continue.` turns that a provider's format may add."""
     return 2 * counter.scaled(_MESSAGE_TOKENS + 2)
+
+
+def of_tools(tools: list[dict[str, Any]], counter: Counter) -> int:
+    return counter.count(msgspec.json.encode(tools).decode() + SEPARATOR) if tools else 0
 
 
 def shown_text(entry: Entry, region: Region | None) -> str:

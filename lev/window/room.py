@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 
-from lev.window import kinds
+from lev.window import kinds, results
 from lev.window.store import Change, Store
 from lev.window.window import Window
 
-_ORDER = ("clearable", "custom", "temporary", "compacting", "sliding_window")
 WINDOW_FULL = "the window is full"
 
 
@@ -20,14 +19,12 @@ def make_room(
     usage = usage or window.usage
     if sum(usage().values()) <= window.capacity:
         return
-    yielding = [
-        store
-        for kind in _ORDER
-        for store in window.visible(window.stage)
-        if store.region.kind == kind
-        and store.region.evicts
-        and not (store.region.required or store.region.persistent)
-    ]
+    # A request without the latest message would ask the model something else.
+    conversation = window.stores.get(window.blueprint.conversation or "")
+    latest = conversation and next(reversed(conversation.entries.values()), None)
+    if latest and (change.is_copy or latest.kind != "text"):
+        change.protected_groups.add(latest.group)
+    yielding = window.yielding()
     for store in yielding:
         parts = usage()
         limit = parts[store.name] - (sum(parts.values()) - window.capacity)
@@ -37,5 +34,13 @@ def make_room(
             shrink_custom(store, limit)
         else:
             kinds.shrink(window, change, store, limit, WINDOW_FULL)
+    # Results were cut to the room that there was, which a request's tools or stage may take from.
+    if (
+        change.is_copy
+        and conversation
+        and conversation in yielding
+        and (excess := sum(usage().values()) - window.capacity) > 0
+    ):
+        results.cut_held(window, change, conversation, excess)
     if sum(usage().values()) > window.capacity:
         raise window.overflow(usage())

@@ -22,7 +22,8 @@ def unclaimed(window: Window, needs: Mapping[str, int]) -> int:
     """What the regions with a budget leave of the window."""
     budgeted = (store for store in window.stores.values() if store.region.budget is not None)
     claimed = sum(min(store.budget, needs.get(store.name, store.budget)) for store in budgeted)
-    return window.capacity - max(map(window.instruction_cost, window.instructions), default=0) - claimed
+    instructions = max(map(window.instruction_cost, window.instructions), default=0)
+    return window.capacity - window.tool_cost - instructions - claimed
 
 
 def _tenth(window: Window) -> int:
@@ -55,8 +56,8 @@ def _shares(window: Window, needs: Mapping[str, int]) -> dict[str, int]:
 class GlobRoom:
     """What globs may take without overflowing any stage's request. They share it evenly."""
 
-    def __init__(self, window: Window, globs: list[str], sizes: Mapping[str, int], reserved: int) -> None:
-        """`sizes` is what the other regions cost, and `reserved` what the caller will add."""
+    def __init__(self, window: Window, globs: list[str], sizes: Mapping[str, int]) -> None:
+        """`sizes` is what the other regions cost."""
         sizes, names = dict(sizes), set(globs)
         # A glob that filled the window would leave no room for a first message.
         if (conversation := window.blueprint.conversation) in sizes:
@@ -67,7 +68,7 @@ class GlobRoom:
         for stage in window.blueprint.stages or [None]:
             hidden = frozenset(window.blueprint.stage(stage).hide)
             taken = total - sum(sizes.get(name, 0) for name in hidden) + window.instruction_cost(stage)
-            free, view = window.capacity - reserved - taken, hidden & names
+            free, view = window.capacity - window.tool_cost - taken, hidden & names
             self._free[view] = min(free, self._free.get(view, free))
         self._waiting = {hidden: len(names) - len(hidden) for hidden in self._free}
 

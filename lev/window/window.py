@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from lev.model.blueprint import Blueprint
 from lev.model.entry import Entry
@@ -16,6 +16,8 @@ from lev.window.store import Change, Store
 
 Summarizer = Callable[[str], str]
 Result = TypeVar("Result")
+TOOLS = "tool definitions"
+_YIELDING_ORDER = ("clearable", "custom", "temporary", "compacting", "sliding_window")
 
 
 class Window:
@@ -26,7 +28,9 @@ class Window:
         hooks: Mapping[str, Hooks],
         summarizer: Summarizer | None,
         log: EventLog,
+        tools: list[dict[str, Any]],
     ) -> None:
+        """`tools` are the definitions that requests are expected to carry."""
         self.blueprint = blueprint
         self.counter = counter
         self.summarizer = summarizer
@@ -37,11 +41,20 @@ class Window:
             for name, stage in blueprint.stages.items()
             if stage.instructions.strip()
         }
+        self.tool_cost = costs.of_tools(tools, counter)
         self.capacity = blueprint.model.capacity - costs.turn_allowance(counter)
         self.stores: dict[str, Store] = {}
         for name, region in blueprint.regions.items():
             heading = 0 if region.kind == "custom" else counter.count(costs.heading(name, region))
             self.stores[name] = Store(name, region, region.fixed_budget(blueprint.model.window) or 0, heading)
+        self._yielding = [
+            store
+            for kind in _YIELDING_ORDER
+            for store in self.stores.values()
+            if store.region.kind == kind
+            and store.region.evicts
+            and not (store.region.required or store.region.persistent)
+        ]
         self._hooks = hooks
         self._last_seq = 0
 
@@ -54,13 +67,26 @@ class Window:
         hidden = self.blueprint.stage(stage).hide
         return [store for name, store in self.stores.items() if name not in hidden]
 
+    def yielding(self) -> list[Store]:
+        """The regions that make room when the window is full, in the order in which they do."""
+        hidden = self.blueprint.stage(self.stage).hide
+        return [store for store in self._yielding if store.name not in hidden]
+
+    def room_for(self, store: Store) -> int:
+        """What the window could give this region if all others yielded."""
+        usage = self.usage()
+        if store.name not in usage:
+            return store.budget
+        movable = {store, *self.yielding()}
+        return self.capacity - sum(usage.values()) + sum(other.cost for other in movable)
+
     def instruction_cost(self, stage: str | None) -> int:
         return self.instructions[stage].cost if stage in self.instructions else 0
 
     def usage(self) -> dict[str, int]:
         """What each part of the next request costs, going by what is stored."""
         parts = {store.name: store.cost for store in self.visible(self.stage)}
-        return {"stage instructions": self.instruction_cost(self.stage), **parts}
+        return {TOOLS: self.tool_cost, "stage instructions": self.instruction_cost(self.stage), **parts}
 
     def overflow(self, usage: Mapping[str, int]) -> BudgetError:
         model = self.blueprint.model

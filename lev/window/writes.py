@@ -9,8 +9,7 @@ from lev.model.entry import Entry, WriteResult
 from lev.model.errors import BudgetError
 from lev.model.events import Event, event
 from lev.model.values import tokens_of
-from lev.tokens import cut
-from lev.window import kinds
+from lev.window import kinds, results
 from lev.window.costs import measured
 from lev.window.room import make_room
 from lev.window.store import Change, Store
@@ -30,7 +29,7 @@ def write(window: Window, drafts: Iterable[tuple[str, Entry]]) -> WriteResult:
 def _write(window: Window, change: Change, store: Store, draft: Entry) -> None:
     draft = replace(draft, seq=change.last_seq + 1)
     if draft.kind == "tool_result":
-        draft = _with_its_call(window, store, draft)
+        draft = results.with_its_call(window, store, draft)
     draft = measured(draft, window.counter, store.region)
     content = screen(window, store, draft, change.events, store.tokens, len(store.entries))
     if content is None:
@@ -39,7 +38,7 @@ def _write(window: Window, change: Change, store: Store, draft: Entry) -> None:
         return
     entry = draft if content == draft.content else measured(replace(draft, content=content), window.counter)
     if entry.kind == "tool_result":
-        entry = _cut_result(window, change, store, entry)
+        entry = results.cut_to_fit(window, change, store, entry)
     size = entry.cost + (store.heading_cost if entry.kind == "text" else 0)
     if size > store.budget:
         message = (
@@ -99,45 +98,7 @@ def _settle(window: Window, change: Change, store: Store) -> None:
         message = (
             f"`{store.name}` would take {store.cost:,} tokens of a budget of {store.budget:,}, and {why}"
         )
-        raise BudgetError(message, "delete an entry, or raise the budget")
-
-
-def _with_its_call(window: Window, store: Store, result: Entry) -> Entry:
-    call_id = _awaited_id(store, result.tool_name) if result.tool_call_id is None else result.tool_call_id
-    for holder in (store, *window.stores.values()):
-        if turn := holder.with_call(call_id):
-            name = next(call.name for call in turn.tool_calls if call.id == call_id)
-            return replace(
-                result, tool_call_id=call_id, tool_name=name, group=turn.seq if holder is store else 0
-            )
-    return replace(result, tool_call_id=call_id)
-
-
-def _awaited_id(store: Store, tool_name: str | None) -> str | None:
-    """A result without an id answers the latest turn's first open call to its tool."""
-    latest = next((entry for entry in reversed(store.entries.values()) if entry.tool_calls), Entry(""))
-    answered = {entry.tool_call_id for entry in store.group(latest.seq)}
-    open_ids = (call.id for call in latest.tool_calls if call.name == tool_name and call.id not in answered)
-    return next(open_ids, tool_name)
-
-
-def _cut_result(window: Window, change: Change, store: Store, result: Entry) -> Entry:
-    """A call and its results stay together, so each result leaves room for those still to come."""
-    group, framing = store.group(result.group), result.cost - result.tokens
-    awaited = max(1, len(group[0].tool_calls) - len(group) + 1) if group else 1
-    limit = (store.budget - sum(entry.cost for entry in group)) // awaited - framing
-    if store.region.kind == "sliding_window":
-        limit = min(limit, store.region.max_result_tokens or store.budget // 4)
-    if result.tokens <= limit:
-        return result
-    mode = store.region.truncate if store.region.truncate in ("start", "middle") else "end"
-    content = cut(result.content, mode, lambda text: window.counter.count(text) <= limit)
-    if content is None:
-        return result
-    shorter = measured(replace(result, content=content), window.counter)
-    message = f"the result of `{result.tool_name}` is cut from {result.tokens:,} to {shorter.tokens:,} tokens"
-    change.events.append(event("truncated", store.name, message))
-    return shorter
+        raise BudgetError(message, "raise the budget, or delete an entry by its key")
 
 
 def delete(window: Window, name: str, key: str) -> Entry | None:

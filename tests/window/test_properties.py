@@ -156,10 +156,12 @@ class Run:
             blocks = request["system"] + request["messages"]
             sent = "".join(block["content"] for block in blocks if block["region"] == shown.name)
             notes = [event.message for event in self.context.events if event.code == "render-evicted"]
+            cuts = "".join(event.message for event in self.context.events if "this request" in event.message)
             for entry in stored[shown.name]:
                 if entry.content.strip() not in sent:
                     assert shown.kind != "pinned"
-                    assert any(note.startswith(entry.label) for note in notes)
+                    is_cut = f"is cut from {entry.tokens} to" in cuts and entry.kind == "tool_result"
+                    assert is_cut or any(note.startswith(entry.label) for note in notes)
 
 
 @settings(max_examples=int(os.environ.get("PROPERTY_EXAMPLES", 200)))

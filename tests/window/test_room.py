@@ -118,3 +118,41 @@ def test_rendering_never_calls_the_summarizer(make):
     add(context, *(user(f"{name}\n{words(100)}") for name in "abcdefg"))
     assert "[excerpt" in context.render("text", tool(400))
     assert (calls, held(context, "conversation")) == ([], "abcdefg")
+
+
+def test_tools_given_when_seeding_are_no_part_of_the_conversation_share(project):
+    regions = {"notes": {"kind": "clearable", "budget": 100}, "conversation": {"kind": "sliding_window"}}
+    context = project.seed({"model": {"window": 1100, "reply": 100}, "regions": regions}, tools=tool(400))
+    context.write("notes", "Keep this.")
+    for _ in range(30):
+        add(context, user(words(50)))
+        assert "Keep this." in context.render("text", tool(400))
+    assert set(codes(context)) == {"evicted"}
+
+
+@pytest.mark.parametrize("kind", ["sliding_window", "compacting", "temporary"])
+@pytest.mark.parametrize("pinned", [1, 600])
+@pytest.mark.parametrize("told", [[], tool(150)], ids=["tools at render", "tools at seed"])
+def test_results_of_any_size_never_end_a_loop(make, kind, pinned, told):
+    context = make({"conversation": {"kind": kind}}, tools=told, summarizer=lambda _: "They read files.")
+    fill(context, "pinned", "p", pinned)
+    add(context, user("Hi"))
+    for turn, sizes in enumerate([[5000], [10], [900, 10, 900], [300, 300], [5000]]):
+        ids = [f"c{turn}{number}" for number in range(len(sizes))]
+        add(
+            context,
+            assistant("", *ids),
+            *(result(id, words(size, id)) for id, size in zip(ids, sizes, strict=True)),
+        )
+        text = context.render("text", tool(150))
+        assert count(text) <= 1000
+        assert all(f": {id} word" in text for id in ids)
+
+
+def test_a_write_elsewhere_never_evicts_the_latest_message(make):
+    context = make({"conversation": {"kind": "sliding_window"}})
+    add(context, user(words(100, "old")), assistant(words(400, "new"), "a"))
+    fill(context, "pinned", "p", 500)
+    with pytest.raises(lev.BudgetError, match="conversation 4"):
+        fill(context, "pinned", "p", 100)
+    assert held(context, "conversation") == "n"

@@ -1,0 +1,66 @@
+"""Tool results: which call each answers, and how much of it there is room for."""
+
+from msgspec.structs import replace
+
+from lev.model.entry import Entry
+from lev.model.events import event
+from lev.tokens import cut
+from lev.window.costs import measured
+from lev.window.store import Change, Store
+from lev.window.window import Window
+
+
+def with_its_call(window: Window, store: Store, result: Entry) -> Entry:
+    call_id = _awaited_id(store, result.tool_name) if result.tool_call_id is None else result.tool_call_id
+    for holder in (store, *window.stores.values()):
+        if turn := holder.with_call(call_id):
+            name = next(call.name for call in turn.tool_calls if call.id == call_id)
+            return replace(
+                result, tool_call_id=call_id, tool_name=name, group=turn.seq if holder is store else 0
+            )
+    return replace(result, tool_call_id=call_id)
+
+
+def _awaited_id(store: Store, tool_name: str | None) -> str | None:
+    """A result without an id answers the latest turn's first open call to its tool."""
+    latest = next((entry for entry in reversed(store.entries.values()) if entry.tool_calls), Entry(""))
+    answered = {entry.tool_call_id for entry in store.group(latest.seq)}
+    open_ids = (call.id for call in latest.tool_calls if call.name == tool_name and call.id not in answered)
+    return next(open_ids, tool_name)
+
+
+def cut_to_fit(window: Window, change: Change, store: Store, result: Entry) -> Entry:
+    """A call and its results stay together, so each result leaves room for those still to come."""
+    group, framing = store.group(result.group), result.cost - result.tokens
+    awaited = max(1, len(group[0].tool_calls) - len(group) + 1) if group else 1
+    room = min(store.budget, window.room_for(store))
+    if store.region.kind == "compacting":
+        # The rest is for the summary of what came before.
+        room = room * 3 // 4
+    limit = (room - sum(entry.cost for entry in group)) // awaited - framing
+    if store.region.kind == "sliding_window":
+        limit = min(limit, store.region.max_result_tokens or store.budget // 4)
+    return _shortened(window, change, store, result, limit)
+
+
+def cut_held(window: Window, change: Change, store: Store, excess: int) -> None:
+    """Take `excess` tokens from the region's results, the longest first."""
+    held = sorted((of for of in store.entries.values() if of.kind == "tool_result"), key=lambda of: of.tokens)
+    room = sum(result.tokens for result in held) - excess
+    for done, result in enumerate(held):
+        shorter = _shortened(window, change, store, result, room // (len(held) - done))
+        change.put(store, shorter)
+        room -= shorter.tokens
+
+
+def _shortened(window: Window, change: Change, store: Store, result: Entry, limit: int) -> Entry:
+    if result.tokens <= limit:
+        return result
+    mode = store.region.truncate if store.region.truncate in ("start", "middle") else "end"
+    content = cut(result.content, mode, lambda text: window.counter.count(text) <= limit)
+    if content is None:
+        return result
+    shorter = measured(replace(result, content=content), window.counter)
+    message = f"the result of `{result.tool_name}` is cut from {result.tokens:,} to {shorter.tokens:,} tokens"
+    change.events.append(event("truncated", store.name, message + " in this request" * change.is_copy))
+    return shorter
