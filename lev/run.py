@@ -1,7 +1,7 @@
 """`lev.seed`: from a blueprint and the caller's options to a context."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from lev.blueprint.load import LoadedBlueprint, load, raise_errors
 from lev.blueprint.rules import scripts
 from lev.blueprint.rules.workdir import PathRules
 from lev.context import Context
-from lev.formats.incoming import tool_definitions
+from lev.formats.definitions import tool_definitions
 from lev.host.paths import Roots, workdir_root
 from lev.host.trust import Confirm, Trust
 from lev.model.errors import LevError, UsageError
@@ -79,13 +79,32 @@ def seed(
         from lev.host.summarizer import command_summarizer
 
         summarizer = command_summarizer(summarizer, setting.timeout)
-    context = Context(setting, summarizer, approve, confirm, keep_events)
+    context = Context(
+        setting,
+        summarizer and _blocking("summarizer", summarizer),
+        approve and _blocking("approve", approve),
+        confirm and _blocking("confirm", confirm),
+        keep_events,
+    )
     if stage not in (None, context.stage):
         context.enter_stage(str(stage))
     if strict and (warnings := [event for event in context.events if event.severity == "warning"]):
         context.close()
         raise LevError("\n".join(f"{warning.region}: {warning.message}" for warning in warnings))
     return context
+
+
+def _blocking(name: str, callback: Callable[..., Any]) -> Callable[..., Any]:
+    """A coroutine is truthy, so an `async` callback would say yes to everything."""
+
+    def checked(*args: Any) -> Any:
+        if isinstance(answer := callback(*args), Awaitable):
+            if isinstance(answer, Coroutine):
+                answer.close()
+            raise UsageError(f"`{name}` must be a plain function, not an `async` one")
+        return answer
+
+    return checked
 
 
 def _checked_inputs(

@@ -56,6 +56,11 @@ class Gate:
         data = text[: OUTPUT_LIMIT + 1].encode()
         return Result(data[:OUTPUT_LIMIT].decode(errors="ignore"), len(data) <= OUTPUT_LIMIT)
 
+    def forget_broken_servers(self) -> None:
+        """Their next call starts them again."""
+        for name in [name for name, connection in self._connections.items() if connection.is_broken]:
+            self._connections.pop(name).close()
+
     def close(self) -> None:
         while self._connections:
             self._connections.popitem()[1].close()

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 import anyio
 import httpx2
 from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters, stdio_client
+from mcp import Client, MCPError, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from lev.host.process import OUTPUT_LIMIT, POLL_SECONDS, kill_marked, new_marker
@@ -24,9 +24,11 @@ from lev.model.errors import ToolError
 from lev.model.findings import suggest
 from lev.model.rights import HttpServer, Server
 from lev.redaction import redact
+from lev.tokens import cut
 
 Value = TypeVar("Value")
 _MOST_PAGES = 1000
+_LONGEST_ERROR = 8000
 # Without a handler, what the SDK logs would be printed.
 for _logger in ("mcp", "client"):
     logging.getLogger(_logger).addHandler(logging.NullHandler())
@@ -37,6 +39,7 @@ class Connection:
 
     def __init__(self, name: str, server: Server, workdir: Path) -> None:
         self._name = name
+        self.is_broken = False
         self._expanded: dict[str, str] = {}
         self._marker = new_marker()
         self._resources = contextlib.ExitStack()
@@ -64,7 +67,10 @@ class Connection:
         if not text and result.structured_content is not None:
             text = json.dumps(result.structured_content, ensure_ascii=False)
         if result.is_error:
-            raise ToolError(f"the server `{self._name}` reports an error: {self._discreet(text)[:1000]}")
+            said = self._discreet(text)
+            if len(said) > _LONGEST_ERROR:
+                said = cut(said, "middle", lambda part: len(part) <= _LONGEST_ERROR) or ""
+            raise ToolError(f"the server `{self._name}` reports an error: {said}")
         return text
 
     def close(self) -> None:
@@ -123,6 +129,9 @@ class Connection:
                 self._ready.set_exception(RuntimeError("it timed out while starting"))
         except (Exception, CancelledError) as error:
             problem = f"failed: {_innermost(error)}"
+            # A plain MCPError is the server's answer, unless it says that it has forgotten the session.
+            self.is_broken |= type(error) is not MCPError or "Session terminated" in problem
+        self.is_broken |= self._session.done()
         self._stderr.seek(max(0, self._stderr.seek(0, os.SEEK_END) - 4000))
         said = " | ".join(self._stderr.read().strip().splitlines()[-3:])
         message = f"the server `{self._name}` {problem}" + (f"; it said: {said}" if said else "")

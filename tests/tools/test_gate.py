@@ -260,3 +260,12 @@ def test_a_reference_never_reads_a_file(project, trusted):
 
 def test_a_pattern_cannot_backtrack_for_ever():
     assert argument_problem("t", {"properties": {"a": {"pattern": r"^(a+)+\1(?=b)$"}}}, {"a": "a" * 60})
+
+
+def test_an_async_approver_approves_nothing(project):
+    async def never(name, args):
+        return False
+
+    context = project.seed({"regions": {"a": {}}, "tool_permissions": {"current_time": "ask"}}, approve=never)
+    with pytest.raises(lev.ToolError, match="`approve` must be a plain function"):
+        context.call_tool("current_time")

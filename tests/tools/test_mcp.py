@@ -128,6 +128,13 @@ def test_a_crash_during_a_call_is_a_failure(project, transport):
         assert text_of(context) == ""
 
 
+def test_a_live_context_outlasts_a_crash(project, transport):
+    with project.seed(blueprint(transport), trust=True) as context:
+        with pytest.raises(lev.ToolError):
+            context.call_tool("s__crash")
+        assert context.call_tool("s__echo", {"text": "back"}) == "back"
+
+
 def test_a_crashed_server_is_quoted_and_not_started_again(project):
     with project.seed(blueprint(stdio(), "s__crash", "s__pid"), trust=True) as context:
         assert warnings_of(context).count("it said: out of cheese") == 2
