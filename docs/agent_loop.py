@@ -34,10 +34,11 @@ def answer(context: lev.Context) -> str:
     client = anthropic.Anthropic()
     for _ in range(MOST_TURNS):
         reply = client.messages.create(**context.render("anthropic", tools=TOOLS))
-        [turn] = context.add_message(reply).stored
-        if not turn.tool_calls:
-            return turn.content
-        for call in turn.tool_calls:
+        stored = context.add_message(reply).stored
+        calls = [call for entry in stored for call in entry.tool_calls]
+        if not calls:
+            return "\n\n".join(entry.content for entry in stored)
+        for call in calls:
             context.add_message(result_of(context, call))
     return f"No answer in {MOST_TURNS} turns."
 

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from lev.blueprint.load import LoadedBlueprint as LoadedBlueprint
     from lev.blueprint.load import load as load
     from lev.blueprint.validate import validate as validate
+    from lev.context import BodyFormat as BodyFormat
     from lev.context import Context as Context
     from lev.lua.script import RegionScript as RegionScript
     from lev.model.blueprint import Blueprint as Blueprint
@@ -43,7 +44,7 @@ __version__ = "0.1.0"
 _MODULES = {
     "lev.blueprint.load": "LoadedBlueprint load",
     "lev.blueprint.validate": "validate",
-    "lev.context": "Context",
+    "lev.context": "BodyFormat Context",
     "lev.lua.script": "RegionScript",
     "lev.model.blueprint": "Blueprint",
     "lev.model.entry": "Call Entry WriteResult",

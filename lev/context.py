@@ -9,9 +9,10 @@ import msgspec
 
 from lev import formats
 from lev.formats import binding
-from lev.formats.incoming import read_message, tool_definitions
+from lev.formats.definitions import tool_definitions
+from lev.formats.incoming import read_message
 from lev.host.trust import Confirm
-from lev.model.entry import INVALID_JSON, Entry, WriteResult
+from lev.model.entry import Entry, WriteResult
 from lev.model.errors import LevError, UsageError
 from lev.model.events import Event, EventLog, event
 from lev.model.findings import suggest
@@ -84,9 +85,8 @@ class Context:
     def add_message(self, message: Any, region: str | None = None) -> WriteResult:
         """Add a chat message, or a reply object from the Anthropic, OpenAI or Google SDK."""
         incoming = read_message(message)
-        if incoming.skipped is not None:
-            why = f'skipped the system message "{incoming.skipped}": the blueprint makes those'
-            self._log.extend([event("system-message", None, why)])
+        if not incoming.entries:
+            self._log.extend(event(code, None, why) for code, why in incoming.notes)
             return WriteResult()
         name = region or incoming.region or self._setting.blueprint.conversation
         if name is None:
@@ -96,16 +96,11 @@ class Context:
         result = writes.write(self._exact_window(), drafts)
         if any(entry.kind == "assistant_turn" for entry in incoming.entries):
             self._unanswered_request = None
-        self._log.extend(
-            event("invalid-arguments", name, f"the call `{call.id}`: its text is kept under `{INVALID_JSON}`")
-            for entry in result.stored
-            for call in entry.tool_calls
-            if INVALID_JSON in call.arguments
-        )
+        self._log.extend(event(code, name, why) for code, why in incoming.notes)
         return result
 
     def entries(self, region: str) -> list[Entry]:
-        return list(self._exact_window().store(region).entries.values())
+        return [entry.detached() for entry in self._exact_window().store(region).entries.values()]
 
     def delete(self, region: str, key: str) -> Entry | None:
         """Remove the entry that has this key, and return it."""
@@ -113,7 +108,7 @@ class Context:
 
     def call_tool(self, name: str, args: Mapping[str, Any] | None = None) -> str:
         """A tool's result, with credentials masked. Raises ToolError if the call is refused or fails."""
-        result = self._tainted_gate().call(name, {} if args is None else args, self.stage, self._approve)
+        result = self._updated_gate().call(name, {} if args is None else args, self.stage, self._approve)
         text, masked = redact(result.text)
         if masked:
             self._log.extend([event("redacted", None, f"{name}: masked {', '.join(dict.fromkeys(masked))}")])
@@ -129,7 +124,7 @@ class Context:
         writes.enter_stage(self._exact_window(), name)
         for region_name, region in blueprint.regions.items():
             if isinstance(region.seed, Tools) and region.refreshes:
-                gate = self._tainted_gate()
+                gate = self._updated_gate()
                 self._filling.refresh(
                     from_tools(region_name, region.seed, self._setting, gate, name, strict=False)
                 )
@@ -138,6 +133,8 @@ class Context:
     def render(self, format: Literal["text"] = "text", tools: Sequence[Any] = ()) -> str: ...
     @overload
     def render(self, format: BodyFormat, tools: Sequence[Any] = ()) -> dict[str, Any]: ...
+    @overload
+    def render(self, format: str, tools: Sequence[Any] = ()) -> str | dict[str, Any]: ...
     def render(self, format: str = "text", tools: Sequence[Any] = ()) -> str | dict[str, Any]:
         """The request. `tools` are definitions in the format's own shape, counted against the window."""
         if format == "text":
@@ -208,7 +205,8 @@ class Context:
         weakref.finalize(self, gate.close)
         return gate
 
-    def _tainted_gate(self) -> "Gate":
+    def _updated_gate(self) -> "Gate":
+        self._gate.forget_broken_servers()
         for store in self._filling.window.stores.values():
             if store.has_held_content:
                 self._gate.taint(*store.region.seeded_taint)

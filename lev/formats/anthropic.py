@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from lev.formats import binding
 from lev.formats.fields import Data, copied, field, present, text_of
-from lev.formats.thinking import assistant_turn, native_fields, with_thinking
+from lev.formats.thinking import assistant_turn, assistant_turns, native_fields, with_thinking
 from lev.formats.turns import has_text, model_name, result_text, thinking_omitted, turns
 from lev.model.entry import Call, Entry, Native
 from lev.model.errors import LevError
@@ -92,12 +92,14 @@ def read(role: str, content: list[Any]) -> list[Entry]:
     """A message whose content is a list of parts. OpenAI's text parts have the same shape."""
     parts = list(map(_read_part, content))
     results = [part for part in parts if isinstance(part, Entry)]
-    turn = assistant_turn(part for part in parts if not isinstance(part, Entry))
-    if (turn.tool_calls or turn.native) if role == "user" else results:
+    said = [part for part in parts if not isinstance(part, Entry)]
+    if not all(isinstance(part, str) for part in said) if role == "user" else results:
         raise LevError("tool calls and thinking belong to the assistant, and tool results to the user")
     if role == "assistant":
-        return [turn]
-    return [*results, Entry(turn.content, "user_message")] if turn.content or not results else results
+        # Citations split a sentence into several blocks.
+        return assistant_turns(said, "" if any(part.get("citations") for part in content) else "\n\n")
+    text = assistant_turn(said).content
+    return [*results, Entry(text, "user_message")] if text or not results else results
 
 
 def _read_part(part: Any) -> str | Call | Native | Entry:

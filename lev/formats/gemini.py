@@ -72,6 +72,8 @@ def read(content: Data) -> list[Entry]:
 
 
 def _read_part(given: Any) -> list[str | Call | Native | Entry]:
+    if isinstance(given, str):
+        return [given]
     is_thought = field(given, "thought", bool, False)
     part = {_REST_NAMES.get(key, key): value for key, value in given.items() if value is not None}
     signature = Native(PROVIDER, fields) if (fields := present(part, "thoughtSignature")) else None

@@ -71,7 +71,7 @@ def read(message: Data) -> list[Entry]:
         raise cannot_carry(next(iter(unknown)))
     if not present(message, "content", "tool_calls", "refusal") and role == "user":
         raise LevError("`content` is missing")
-    text = field(message, "refusal", str, "") if content is None else content
+    text = field(message, "refusal", str, "") if content in (None, "") else content
     entries = anthropic.read(
         role, text if isinstance(text, list) else [{"type": "text", "text": text_of(text)}]
     )
@@ -82,8 +82,9 @@ def read(message: Data) -> list[Entry]:
         return entries
     # Servers that imitate this API keep their thinking in fields of their own.
     thinking = present(message, "reasoning", "reasoning_content", "reasoning_details")
-    native = (*entries[0].native, *([Native(PROVIDER, thinking, is_thinking=True)] if thinking else []))
-    return [replace(entries[0], tool_calls=entries[0].tool_calls + calls, native=native)]
+    *earlier, last = entries
+    native = (*last.native, *([Native(PROVIDER, thinking, is_thinking=True)] if thinking else []))
+    return [*earlier, replace(last, tool_calls=last.tool_calls + calls, native=native)]
 
 
 def _read_call(call: Data) -> Call:

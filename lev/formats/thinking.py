@@ -22,6 +22,20 @@ def assistant_turn(parts: Iterable[str | Call | Native], separator: str = "\n\n"
     return Entry(separator.join(texts), "assistant_turn", tool_calls=tuple(calls), native=tuple(natives))
 
 
+def assistant_turns(parts: Sequence[str | Call | Native], separator: str = "\n\n") -> list[Entry]:
+    """An entry has one text, so thinking between two texts begins another entry."""
+    last_text = max((index for index, part in enumerate(parts) if isinstance(part, str)), default=0)
+    turns: list[list[str | Call | Native]] = [[]]
+    has_text = False
+    for index, part in enumerate(parts):
+        if isinstance(part, Native) and part.is_thinking and has_text and index < last_text:
+            turns.append([])
+            has_text = False
+        turns[-1].append(part)
+        has_text = has_text or isinstance(part, str)
+    return [assistant_turn(turn, separator) for turn in turns]
+
+
 def with_thinking(entry: Entry, provider: str, text: Data | None, calls: Sequence[Data] = ()) -> list[Data]:
     """The entry's text and calls, with its thinking where it stood. No provider takes thinking last."""
     parts = [text, *calls]

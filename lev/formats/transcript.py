@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 from lev.model.errors import LevError
@@ -10,13 +11,32 @@ from lev.model.findings import Location
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 _DECODER = json.JSONDecoder()
+_MESSAGE_KEYS = ("messages", "input", "contents")
 
 
 def read_transcript(text: str, file: str) -> Iterator[tuple[Location, Any]]:
     line, counted = 1, 0
-    for start, message in _Scanner(text, file).messages():
+    for start, message in _whole_replies(_Scanner(text, file).messages()):
         line, counted = line + text.count("\n", counted, start), start
         yield Location(file, line), message
+
+
+def _whole_replies(messages: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
+    """The Responses API saves one reply as several items."""
+    for is_output, group in groupby(messages, lambda found: _is_output_item(found[1])):
+        if is_output:
+            starts, items = zip(*group, strict=True)
+            yield starts[0], {"output": list(items)}
+        else:
+            yield from group
+
+
+def _is_output_item(item: Any) -> bool:
+    if not isinstance(item, dict) or "region" in item:
+        return False
+    # Anthropic's replies have the type `message` too, but no status.
+    is_text = item.get("type") == "message" and item.get("role") == "assistant" and "status" in item
+    return is_text or item.get("type") in ("reasoning", "function_call")
 
 
 class _Scanner:
@@ -31,7 +51,7 @@ class _Scanner:
                 yield from self._array()
                 continue
             start, value = self._position, self._value()
-            if isinstance(value, dict) and isinstance(value.get("messages"), list):
+            if isinstance(value, dict) and any(isinstance(value.get(key), list) for key in _MESSAGE_KEYS):
                 self._position = start
                 yield from self._request_body()
             else:
@@ -51,10 +71,11 @@ class _Scanner:
             self._next()
             start, key = self._position, self._value()
             self._take(":")
-            if self._next() == "[" and key == "messages":
+            if self._next() == "[" and key in _MESSAGE_KEYS:
                 yield from self._array()
-            elif (value := self._value()) and key == "system":
-                yield start, {"role": "system", "content": value}
+            elif (value := self._value()) and key in ("system", "instructions", "systemInstruction"):
+                content = value.get("parts") if isinstance(value, dict) else value
+                yield start, {"role": "system", "content": content}
         self._take("}")
 
     def _next(self) -> str:

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 EntryKind = Literal["text", "user_message", "assistant_turn", "tool_result"]
 # Arguments that are not a JSON object are kept under this key, since most providers take back only objects.
@@ -55,6 +56,15 @@ class Entry(Struct, frozen=True, repr_omit_defaults=True):
     @property
     def label(self) -> str:
         return f"`{self.key}`" if self.key else f"{self.kind} #{self.seq}"
+
+    def detached(self) -> "Entry":
+        """A copy for the caller, who may alter a call's arguments."""
+        if not self.tool_calls:
+            return self
+        calls = (
+            replace(call, arguments=msgspec.json.decode(call.arguments_json)) for call in self.tool_calls
+        )
+        return replace(self, tool_calls=tuple(calls))
 
     def transcribe(self) -> str:
         """The entry as plain text."""

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lev.model.blueprint import Model
 from lev.model.entry import Call, Entry
@@ -94,9 +95,9 @@ class Hooks:
             raise self._wrong_shape("render", f"a table of the wrong shape: {_in_lua_terms(error)}") from None
         system = [rendering.system] if isinstance(rendering.system, str) else rendering.system
         blocks = [Entry(text) for text in system if text.strip()]
-        turns = {call.id: entry for entry in entries for call in entry.tool_calls}
         names = {call.id: call.name for message in rendering.messages for call in message.tool_calls}
-        return blocks + [entry for message in rendering.messages for entry in _entries(message, turns, names)]
+        messages = [entry for message in rendering.messages for entry in _entries(message, names)]
+        return blocks + _with_thinking(messages, entries)
 
     def on_write(self, scene: Scene, entry: Entry, held_tokens: int, held_entries: int) -> str | None:
         """The content to store, or None to drop the entry."""
@@ -171,20 +172,36 @@ def _view(entry: Entry) -> dict[str, Any]:
     return view
 
 
-def _entries(message: _Message, turns: dict[str, Entry], names: dict[str, str]) -> Iterator[Entry]:
+def _entries(message: _Message, names: dict[str, str]) -> Iterator[Entry]:
     for result in message.tool_results:
         call_id, name = result.tool_call_id, names.get(result.tool_call_id)
         yield Entry(
             result.content, "tool_result", tool_call_id=call_id, tool_name=name, is_error=result.is_error
         )
-    if message.tool_calls:
-        # Scripts do not see thinking and signatures, which a provider wants back with their calls.
-        stored = turns.get(message.tool_calls[0].id, Entry(""))
-        signatures = {call.id: call.native for call in stored.tool_calls}
-        calls = (
-            Call(call.id, call.name, dict(call.arguments), signatures.get(call.id))
-            for call in message.tool_calls
+    if message.tool_calls or message.content.strip():
+        calls = tuple(Call(call.id, call.name, dict(call.arguments)) for call in message.tool_calls)
+        yield Entry(
+            message.content, "user_message" if message.role == "user" else "assistant_turn", None, calls
         )
-        yield Entry(message.content, "assistant_turn", tool_calls=tuple(calls), native=stored.native)
-    elif message.content.strip():
-        yield Entry(message.content, "user_message" if message.role == "user" else "assistant_turn")
+
+
+def _with_thinking(messages: list[Entry], stored: Sequence[Entry]) -> list[Entry]:
+    """Scripts do not see thinking and signatures, which a provider wants back with their turn."""
+
+    def mark(turn: Entry) -> tuple[str, str]:
+        return (turn.tool_calls[0].id, "") if turn.tool_calls else ("", turn.content)
+
+    originals: dict[tuple[str, str], list[Entry]] = {}
+    for entry in stored:
+        if entry.kind == "assistant_turn":
+            originals.setdefault(mark(entry), []).append(entry)
+    restored = []
+    # Ids may repeat, and a script that leaves turns out keeps the latest.
+    for message in reversed(messages):
+        if message.kind == "assistant_turn" and (alike := originals.get(mark(message))):
+            original = alike.pop()
+            signatures = {call.id: call.native for call in original.tool_calls}
+            calls = tuple(replace(call, native=signatures.get(call.id)) for call in message.tool_calls)
+            message = replace(message, tool_calls=calls, native=original.native)
+        restored.append(message)
+    return restored[::-1]

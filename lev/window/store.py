@@ -113,4 +113,9 @@ class Change:
             store.reset([entry for seq in sorted(entries) if (entry := entries[seq])])
 
     def result(self) -> WriteResult:
-        return WriteResult(tuple(self.stored), tuple(self.replaced), tuple(self.dropped), tuple(self.evicted))
+        return WriteResult(
+            tuple(map(Entry.detached, self.stored)),
+            tuple(self.replaced),
+            tuple(self.dropped),
+            tuple(self.evicted),
+        )

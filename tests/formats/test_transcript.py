@@ -106,7 +106,9 @@ def test_bad_json_names_its_line(text, line):
         (assistant([{"type": "server_tool_use"}]), "type `server_tool_use`"),
         ({"output": [{"type": "web_search_call"}]}, "type `web_search_call`"),
         ({"role": "user", "parts": [{"inlineData": {}}]}, "type `inlineData`"),
-        ({"promptFeedback": {"blockReason": "SAFETY"}}, "the reply has no `candidates`"),
+        ({"promptFeedback": {"blockReason": "SAFETY"}}, r"holds no answer \(SAFETY"),
+        ({"candidates": [{"finishReason": "RECITATION"}]}, r"holds no answer \(RECITATION"),
+        ({"output": [], "error": {"message": "Overloaded"}}, r"holds no answer \(Overloaded"),
         ({**user("x"), "key": "k"}, "a message has no `key`"),
         ({**assistant("", "a"), "role": "user"}, "belong to an assistant"),
         (assistant([{"type": "tool_use", "id": "a", "name": ""}]), "`name` is empty"),
@@ -173,3 +175,104 @@ def test_damaged_transcripts_raise_only_lev_errors(project, seed):
     for format in ("json", *rules.RULES):
         assert json.dumps(context.render(format), ensure_ascii=False, allow_nan=False).encode()
     rules.check("openai", context.render("openai"))
+
+
+LIVE = {"model": {"name": "m"}, "regions": {"conversation": {"kind": "sliding_window"}}}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"role": "assistant", "content": [], "stop_reason": "why"},
+        {"choices": [{"message": {"role": "assistant"}, "finish_reason": "why"}]},
+        {"output": [], "incomplete_details": {"reason": "why"}},
+        {"candidates": [{"content": {}, "finishReason": "why"}]},
+    ],
+)
+def test_an_empty_reply_is_one_entry_and_a_note(project, reply):
+    context = project.seed(LIVE)
+    assert [entry.kind for entry in context.add_message(reply).stored] == ["assistant_turn"]
+    assert [event.message for event in context.events] == ["the reply has no text and no call (why)"]
+
+
+@pytest.mark.parametrize(
+    ("message", "content", "notes"),
+    [
+        ({"role": "assistant", "content": "", "refusal": "No."}, "No.", []),
+        (
+            assistant(
+                [{"type": "text", "text": "It is "}, {"type": "text", "text": "so.", "citations": [{}]}]
+            ),
+            "It is so.",
+            [],
+        ),
+        ({"role": "user", "parts": ["Hi"]}, "Hi", []),
+        ({**user("Hi"), "name": "planner"}, "Hi", ["field-omitted"]),
+    ],
+)
+def test_what_a_message_says_is_kept_or_named(project, message, content, notes):
+    context = project.seed(LIVE)
+    assert (context.add_message(message).stored[0].content, codes(context)) == (content, notes)
+
+
+def test_altering_a_returned_call_leaves_the_context_alone(project):
+    context = project.seed(LIVE)
+    for entry in (*context.add_message(assistant("", "a")).stored, *context.entries("conversation")):
+        entry.tool_calls[0].arguments["password"] = "mine"
+    assert "password" not in context.render()
+
+
+def interleaved(format):
+    if format == "anthropic":
+        return [
+            part
+            for name in "ab"
+            for part in (
+                {"type": "thinking", "thinking": name, "signature": name},
+                {"type": "text", "text": name},
+            )
+        ]
+    return [
+        item
+        for name in "ab"
+        for item in (
+            {"type": "reasoning", "id": f"rs_{name}", "summary": []},
+            {
+                "type": "message",
+                "id": f"m_{name}",
+                "role": "assistant",
+                "status": "completed",
+                "content": name,
+            },
+            {"type": "function_call", "id": f"fc_{name}", "call_id": name, "name": "f", "arguments": "{}"},
+        )
+    ]
+
+
+def test_thinking_between_two_texts_stays_there(project):
+    context = project.seed(LIVE)
+    context.add_message(assistant(interleaved("anthropic")))
+    sent = context.render("anthropic")["messages"][1]["content"]
+    assert [part["type"] for part in sent] == ["thinking", "text", "thinking", "text"]
+
+
+def test_saved_response_items_keep_their_reasoning(project):
+    context, items = project.seed(LIVE), interleaved("responses")
+    results = [{"type": "function_call_output", "call_id": name, "output": "done"} for name in "ab"]
+    for _, message in read_transcript(json.dumps(items + results), "t"):
+        context.add_message(message)
+    sent = [item["id"] for item in context.render("responses")["input"] if "id" in item]
+    assert (sent, codes(context)) == ([item["id"] for item in items], [])
+
+
+@pytest.mark.parametrize("format", rules.RULES)
+def test_a_saved_request_of_any_format_is_a_transcript(project, format):
+    blueprint = {**LIVE, "regions": {**LIVE["regions"], "rules": {"seed": {"literal": "Be brief."}}}}
+    first, second = project.seed(blueprint), project.seed(blueprint)
+    results = [{"role": "tool", "tool_call_id": name, "content": "done"} for name in "ab"]
+    for message in (user("Hi"), assistant("Reading.", "a", "b"), *results):
+        first.add_message(message)
+    for _, message in read_transcript(json.dumps(first.render(format)), "t"):
+        second.add_message(message)
+    assert json.dumps(second.render(format)) == json.dumps(first.render(format))
+    assert codes(second) == ["system-message"]

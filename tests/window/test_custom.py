@@ -192,3 +192,15 @@ def test_a_full_window_shrinks_what_is_rendered_unless_persistent(make, persiste
     else:
         assert 6000 < context.render("json", tools)["tokens"] <= 6750
     assert held(context, "notes") == "abcde"
+
+
+def test_each_turn_gets_back_its_own_thinking(make):
+    context = make(ECHO, "conversation", budget=1000)
+    for signature in ("first", "second"):
+        context.add_message({"parts": [{"functionCall": {"name": "f"}, "thoughtSignature": signature}]})
+        context.add_message({"parts": [{"functionResponse": {"name": "f", "response": {}}}]})
+    thinking = {"type": "thinking", "thinking": "Hmm.", "signature": "third"}
+    context.add_message({"role": "assistant", "content": [thinking, {"type": "text", "text": "Done."}]})
+    parts = [part for content in context.render("gemini")["contents"] for part in content["parts"]]
+    assert [part["thoughtSignature"] for part in parts if "functionCall" in part] == ["first", "second"]
+    assert context.render("anthropic")["messages"][-2]["content"][0] == thinking
