@@ -1,4 +1,4 @@
-"""Masking well-known credential shapes. Nothing is judged by entropy, so hashes and code are left alone."""
+"""Masking well-known credential shapes. Other values count only under a telling name, so hashes stay."""
 
 import re
 from functools import cache
@@ -9,6 +9,17 @@ _WORD = "[A-Za-z0-9_-]"
 _KEY_HEADER = r"[A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----"
 _NOT_A_RULE = r"(?:(?!-----)[\s\S])"
 _PLACEHOLDER = r"(?i:pass(?:word|wd)?|pwd|secret|token|x+|\*+|\.+)@"
+_ASSIGNED = r"[\s\"'\]:=>]"
+# A generated value has a long run of letters and digits, with a digit before a letter. A name seldom does.
+_OPAQUE = r"(?=[^\s\"']{0,200}?[A-Za-z0-9]{12})(?=[^\s\"']{0,200}?\d[A-Za-z])"
+_OPAQUE_VALUE = (
+    rf"[\"'\]]{{0,2}} ?(?:[:=]|=>|:=) ?(?:[\"']{_OPAQUE}(?![${{])([^\s\"']{{16,4000}}+)[\"']"
+    rf"|{_OPAQUE}([\w+/=-]{{16,4000}}+)(?=[&\"'\r\n]| #|\Z))"
+)
+_CREDENTIAL_NAMES = (
+    *("PASSWORD", "assword", "API_KEY", "api_key", "api-key", "piKey", "SECRET", "secret_key", "SECRET_KEY"),
+    *("client_secret", "lientSecret", "_TOKEN", "access_token", "auth_token", "ccessToken", "uthToken"),
+)
 
 # Each shape is (name, literal start, the rest). One quick search finds all the starts.
 _SHAPES = (
@@ -35,13 +46,30 @@ _SHAPES = (
     ("PyPI token", "pypi-AgE", rf"{_WORD}{{40,}}"),
     ("Hugging Face token", "hf_", r"[A-Za-z0-9]{34,}\b"),
     ("SendGrid key", "SG.", rf"{_WORD}{{22}}\.{_WORD}{{43}}"),
+    ("Google OAuth secret", "GOCSPX-", rf"{_WORD}{{24,}}"),
+    ("Stripe key", "whsec_", r"[A-Za-z0-9+/]{32,}"),
+    ("Groq key", "gsk_", r"[A-Za-z0-9]{48,}"),
+    ("xAI key", "xai-", r"[A-Za-z0-9]{60,}"),
+    ("Perplexity key", "pplx-", r"[A-Za-z0-9]{48,}"),
+    ("LangSmith key", "lsv2_", r"(?:pt|sk)_[a-f0-9]{32}\w*"),
+    ("Docker token", "dckr_pat_", rf"{_WORD}{{27,}}"),
+    ("DigitalOcean token", "dop_v1_", r"[a-f0-9]{64}"),
+    ("Shopify token", "shpat_", r"[a-f0-9]{32}"),
+    ("Django key", "django-insecure-", r"[^\s'\"]{40,100}+"),
+    ("private key", "AGE-SECRET-KEY-1", r"[A-Z0-9]{58}"),
     ("JSON Web Token", "eyJ", rf"{_WORD}{{8,500}}+\.eyJ{_WORD}{{8,8000}}+\.{_WORD}{{16,}}"),
 )
 # Here the start is context, and only the group is the secret.
 _IN_CONTEXT = (
     ("password", "://", rf"[^\s:/@'\"]{{0,100}}+:(?!{_PLACEHOLDER})([^\s/@'\"$<>{{}}\[\]]{{4,200}}+)@[\w\[]"),
-    ("AWS secret key", "secret_access_key", r"[\s\"':=]{1,8}([A-Za-z0-9/+]{40})(?![\w/+])"),
-    ("AWS secret key", "SECRET_ACCESS_KEY", r"[\s\"':=]{1,8}([A-Za-z0-9/+]{40})(?![\w/+])"),
+    *(
+        ("AWS secret key", name, rf"{_ASSIGNED}{{1,8}}([A-Za-z0-9/+]{{40}})(?![\w/+])")
+        for name in ("secret_access_key", "SECRET_ACCESS_KEY", "ecretAccessKey")
+    ),
+    *(("Azure key", name, r"([A-Za-z0-9/+]{40,}=*)") for name in ("AccountKey=", "SharedAccessKey=")),
+    ("private key", "client-key-data: ", r"([A-Za-z0-9/+]{40,}=*)"),
+    ("bearer token", "Bearer ", rf"{_OPAQUE}([\w+/=.~-]{{24,4000}}+)"),
+    *(("credential", name, _OPAQUE_VALUE) for name in _CREDENTIAL_NAMES),
 )
 
 
@@ -55,12 +83,14 @@ def find_secrets(text: str) -> list[tuple[int, int, str]]:
     found: list[tuple[int, int, str]] = []
     # The search takes no lone surrogate. Each becomes one `?`, which keeps the positions.
     searchable = text if text.isascii() else text.encode(errors="replace").decode()
-    for shape, start, after_start in _STARTS.find_matches_as_indexes(searchable):
+    for shape, start, after_start in _STARTS.find_matches_as_indexes(searchable, overlapping=True):
         name, _, rest = _ALL[shape]
         if (found and start < found[-1][1]) or (shape < len(_SHAPES) and _continues_word(text, start)):
             continue
         if match := _compile(rest).match(text, after_start):
-            found.append((*match.span(1), name) if match.lastindex else (start, match.end(), name))
+            found.append(
+                (*match.span(match.lastindex), name) if match.lastindex else (start, match.end(), name)
+            )
     return found
 
 

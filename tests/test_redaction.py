@@ -15,6 +15,10 @@ SECRETS = {
     "API key": "sk-ant-" + "api03-" + "aB3_" * 20,
     "Stripe key": "sk_live_" + "aB3" * 8,
     "npm token": "npm_" + "aB3" * 12,
+    "Groq key": "gsk_" + "aB3x" * 13,
+    "xAI key": "xai-" + "aB3x" * 20,
+    "Google OAuth secret": "GOCSPX-" + "aB3x" * 7,
+    "Django key": "django-insecure-" + "a#3x(" * 10,
     "JSON Web Token": ".".join(["eyJ" + "hbGciOiJI", "eyJ" + "zdWIiOiIx", "sig" * 8]),
     "private key": f"{BEGIN}\n{BODY}\n{BODY}\nAb==\n{END}",
 }
@@ -46,11 +50,35 @@ def test_only_the_secret_part_of_a_setting_is_masked():
 
 
 @pytest.mark.parametrize(
+    "setting",
+    [
+        'os.environ["AWS_SECRET_ACCESS_KEY"] = "%s"',
+        "{secretAccessKey: '%s'}",
+        "AccountName=x;AccountKey=%s;",
+        '{"Authorization": "Bearer %s"}',
+        'API_KEY = "%s"',
+        "'password' => '%s',",
+        "jdbc:postgresql://h/db?password=%s&user=a",
+        "  POSTGRES_PASSWORD: %s\n",
+        "npmAuthToken: %s",
+        "client-key-data: %s\n",
+    ],
+)
+def test_a_generated_value_under_a_telling_name_is_masked(setting):
+    masked, [kind] = redact(setting % ("aB3x" * 10))
+    assert masked == setting % f"[REDACTED {kind}]"
+
+
+@pytest.mark.parametrize(
     "text",
     [
         hashlib.sha256(b"").hexdigest(),
         "123e4567-e89b-12d3-a456-426614174000",
         'password = os.environ["PASSWORD"]',
+        "password = base64EncodedPassword.strip()",
+        'API_KEY = "your-api-key-goes-here"',
+        "'password' => '$2y$13$" + "aB3x" * 13 + "'",
+        'headers = {"Authorization": f"Bearer {token}"}',
         "task-" + "a1" * 20,
         "sk-learn-is-a-library-with-a-rather-long-name",
         f'HEADER = "{BEGIN}"\nFOOTER = "{END}"',
