@@ -25,7 +25,12 @@ _GUIDES = (
     "contributing.md",
     "contributing.rst",
 )
-_FOREIGN_FOLDERS = ("node_modules", "vendor", "third_party", "dist", "build", "target", ".venv", "venv")
+# Beside a manifest these hold built or foreign code. Elsewhere, `build` is a name like any other.
+_FOREIGN_FOLDERS = frozenset({"vendor", "third_party", "dist", "build", "target", ".next", ".venv", "venv"})
+_MANIFESTS = (
+    "package.json pyproject.toml setup.py Cargo.toml go.mod pom.xml build.gradle build.gradle.kts "
+    "CMakeLists.txt composer.json Gemfile"
+)
 # At two bytes a token or more, this much fits the docs' budget without a cut.
 _GUIDE_BYTES = 25_000
 _MOST_SUFFIXES = 6
@@ -67,7 +72,9 @@ def _guides(root: paths.Root, files: list[str]) -> list[str]:
 
 
 def _source_glob(files: list[str]) -> str | None:
-    own = [path for path in map(PurePosixPath, files) if not set(path.parts) & set(_FOREIGN_FOLDERS)]
+    foreign = _foreign_folders(files)
+    prefixes = tuple(f"{folder}/" for folder in foreign)
+    own = [PurePosixPath(name) for name in files if not name.startswith(prefixes)]
     counts = Counter(path.suffix[1:] for path in own if path.name.lower() not in _GUIDES)
     for family in (_SOURCE_SUFFIXES.split(), _PROSE_SUFFIXES.split()):
         if suffixes := [suffix for suffix, _ in counts.most_common() if suffix in family][:_MOST_SUFFIXES]:
@@ -75,9 +82,27 @@ def _source_glob(files: list[str]) -> str | None:
     else:
         return None
     pattern = f"**/*.{suffixes[0]}" if len(suffixes) == 1 else f"**/*.{{{','.join(suffixes)}}}"
-    folders = {part for name in files for part in name.split("/")[:-1]}
-    exclude = [f"**/{name}" for name in _FOREIGN_FOLDERS if name in folders]
-    exclude += ["**/*.min.*"] if any(".min." in name for name in files) else []
-    return f"      glob: {json.dumps(pattern)}" + (
-        f"\n      exclude: {json.dumps(exclude)}" if exclude else ""
-    )
+    exclude = ["**/node_modules" if folder.endswith("node_modules") else folder for folder in foreign]
+    exclude += ["**/*.min.*"] if any(".min." in path.name for path in own) else []
+    excluded = f"\n      exclude: {json.dumps(list(dict.fromkeys(exclude)))}  # built or third-party code"
+    return f"      glob: {json.dumps(pattern)}" + (excluded if exclude else "")
+
+
+def _foreign_folders(files: list[str]) -> list[str]:
+    """The outermost ones."""
+    manifests, places = _MANIFESTS.split(), [name.rpartition("/") for name in files]
+    projects = {"", *(folder for folder, _, name in places if name in manifests)}
+    environments = {folder for folder, _, name in places if name == "pyvenv.cfg"}
+    found = set()
+    for folder in {folder for folder, _, _ in places if folder}:
+        parts = folder.split("/")
+        for depth, part in enumerate(parts):
+            parent, path = "/".join(parts[:depth]), "/".join(parts[: depth + 1])
+            if (
+                part == "node_modules"
+                or path in environments
+                or (part in _FOREIGN_FOLDERS and parent in projects)
+            ):
+                found.add(path)
+                break
+    return sorted(found)

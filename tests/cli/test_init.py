@@ -10,6 +10,11 @@ PROJECTS = {
         "b.py": "wanted",
         "node_modules/x/c.js": "foreign",
         "d.min.js": "foreign",
+        "src/build/page.ts": "wanted",
+        "web/package.json": "{}",
+        "web/build/e.ts": "foreign",
+        "env/pyvenv.cfg": "",
+        "env/lib/f.py": "foreign",
     },
 }
 
