@@ -32,6 +32,11 @@ def encoding_of(data: bytes) -> str | None:
     )["encoding"]
 
 
+def doubt_about(text: str, encoding: str) -> str | None:
+    """What to tell the user of text in a code page, which unlike Unicode is only ever a guess."""
+    return None if encoding.startswith("utf") or text.isascii() else f"not valid UTF-8, so read as {encoding}"
+
+
 def decode(data: bytes, encoding: str) -> str:
     """Text with Unix line ends. Mixed line ends stay, since in a diff they can be the point."""
     text = data.decode(encoding, "replace")

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from lev import text
+from lev.cli import output
 from lev.model.errors import LevError, UsageError
 from lev.model.findings import Location, closest
 from lev.model.seeds import TASK
@@ -26,7 +27,10 @@ class Files:
         data = self._bytes(file)
         if (encoding := text.encoding_of(data)) is None:
             raise LevError(f"{file} is binary, not text")
-        return text.decode(data, encoding)
+        content = text.decode(data, encoding)
+        if doubt := text.doubt_about(content, encoding):
+            output.tell("note", f"{file}: {doubt}")
+        return content
 
     def unicode(self, file: str) -> str:
         return text.decode_unicode(self._bytes(file), file)

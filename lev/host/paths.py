@@ -14,7 +14,8 @@ BLUEPRINT_PREFIX = "blueprint:"
 FILE_LIMIT = 10 << 20
 _CREDENTIAL = re.compile(
     r"""(?:^|/)(?:
-        \.env(?:rc|\.(?!(?:.*\.)?(?:example|sample|template|dist)$)[^/]*)?
+        \.env(?:rc|[._-](?!(?:.*[._-])?(?:example|sample|template|dist)$)[^/]*)?
+        | \.flaskenv | \.dev\.vars | kubeconfig | credentials\.json | secrets\.(?:toml|ya?ml|json)
         | id_(?:rsa|dsa|ecdsa|ed25519)(?:_\w+)?
         | [._]netrc | \.npmrc | \.pypirc | \.pgpass | \.htpasswd | \.git-credentials
         | \.git/(?:.*/)?config(?:\.worktree)? | \.ssh/.* | \.gnupg/.* | \.aws/credentials
@@ -116,7 +117,13 @@ def text_encoding(data: bytes) -> str:
     return encoding
 
 
-def _read_text(path: str | Path, size: int, reach: int) -> tuple[str, bool]:
+class FileText(NamedTuple):
+    text: str
+    encoding: str
+    is_whole: bool = True
+
+
+def _read_text(path: str | Path, size: int, reach: int) -> FileText:
     """Of a large file, only `reach` bytes at each end are read."""
     # Multiples of four keep UTF-16 and UTF-32 aligned.
     reach += -reach % 4
@@ -124,11 +131,11 @@ def _read_text(path: str | Path, size: int, reach: int) -> tuple[str, bool]:
     head = read_bytes(path, size if whole else reach)
     encoding = text_encoding(head)
     tail = b"" if whole else read_bytes(path, reach + 4, size - size % 4 - reach)
-    return text.decode(head + tail, encoding), whole
+    return FileText(text.decode(head + tail, encoding), encoding, whole)
 
 
-def read_named(root: Root, relative: str, reach: int, trusted: bool) -> tuple[str, bool]:
-    """The text of a file that a blueprint or a tool call names, and whether it is whole."""
+def read_named(root: Root, relative: str, reach: int, trusted: bool) -> FileText:
+    """The text of a file that a blueprint or a tool call names."""
     path = root.resolve(relative)
     size = regular_size(path)
     if not trusted and (is_credential(relative) or is_credential(path.as_posix())):

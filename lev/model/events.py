@@ -31,6 +31,7 @@ EVENTS = {
     "output-file": _Meaning("note", "skipped as lev's own output"),
     "outside-link": _Meaning("note", "skipped as linking outside"),
     "unreadable-file": _Meaning("note", "skipped as unreadable"),
+    "guessed-encoding": _Meaning("note", "read in a guessed encoding"),
     "redacted": _Meaning("note", "with credentials masked"),
     "evicted": _Meaning("note", "evicted"),
     "compacted": _Meaning("note", "summarized"),

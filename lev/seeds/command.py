@@ -13,11 +13,12 @@ from lev.model.events import event
 from lev.model.rights import Sandbox
 from lev.model.seeds import Command
 from lev.redaction import find_secrets, is_credential_name, redact
-from lev.seeds.material import Material, foreign_piece
+from lev.seeds.material import Material, output_piece
 from lev.setting import Setting
 from lev.text import decode
 
 _SIDE_BY_SIDE = 8
+_NOT_FOUND = 127
 # These can hold credentials, and git refuses to run with only some of them.
 _GIT_SETTINGS = ("GIT_CONFIG_COUNT", "GIT_CONFIG_KEY_", "GIT_CONFIG_VALUE_", "GIT_CONFIG_PARAMETERS")
 
@@ -113,10 +114,12 @@ class Commands:
         if outcome.exit_code not in seed.ok_exit and not outcome.stopped:
             said = " | ".join(redact(text)[0].strip().splitlines()[-3:])[-400:]
             message = f"`{name}` exited with {outcome.exit_code}" + (f": {said}" if said else "")
-            help = self._help(rights, f"if {outcome.exit_code} is fine, add it to `ok_exit`")
-            raise SeedError(message, help)
+            advice = f"if {outcome.exit_code} is fine, add it to `ok_exit`"
+            if outcome.exit_code == _NOT_FOUND:
+                advice = "check that the program is installed and on PATH"
+            raise SeedError(message, self._help(rights, advice))
         material = Material(
-            region, [foreign_piece(name, text, setting.masks(region), not outcome.stopped, False)]
+            region, [output_piece(name, text, setting.masks(region), not outcome.stopped, False)]
         )
         if self._rights_withheld:
             message = "the sandbox stays read-only and offline; `network` and `write` need --trust"

@@ -48,13 +48,13 @@ class Filling:
             for name, scale in scales.items()
         }
         shares.share_out(window, needs)
+        rooms = self._rooms(scales, materials, needs)
         globs = [name for name in materials if materials[name].matches]
         globs.sort(key=lambda name: min(needs[name], window.stores[name].budget))
         planted: dict[str, dict[str, int]] = {}
         with window.change() as change:
-            for name, material in materials.items():
-                if not material.matches:
-                    planted[name] = self._plant(change, scales[name], material, window.stores[name].budget)
+            for name, room in rooms.items():
+                planted[name] = self._plant(change, scales[name], materials[name], room)
                 if isinstance(window.stores[name].region.seed, CallerInput):
                     change.protected_groups.update(planted[name].values())
             planted |= self._plant_globs(change, {name: (scales[name], materials[name]) for name in globs})
@@ -65,6 +65,23 @@ class Filling:
                 Source(source.name, "omitted", reason="evicted") if source.name in gone else source
                 for source in self.sources[name]
             ]
+            if gone and not window.stores[name].entries:
+                window.log.extend([event("omitted", name, "the window has no room for any of its seed")])
+
+    def _rooms(
+        self, scales: Mapping[str, Scale], materials: Mapping[str, Material], needs: dict[str, int]
+    ) -> dict[str, int]:
+        """The room for each seed but the globs. What a script adds is known only once it has a budget."""
+        window = self.window
+        others = [name for name, material in materials.items() if not material.matches]
+        scripted = [name for name in others if window.stores[name].region.script and needs[name]]
+        for name in scripted:
+            store = window.stores[name]
+            entries = self._pack(scales[name], materials[name], store.budget).entries.values()
+            needs[name] = max(needs[name], self._rendered_cost(store, entries))
+        if scripted:
+            shares.share_out(window, needs)
+        return shares.seed_rooms(window, {name: needs[name] for name in others})
 
     def refresh(self, material: Material) -> None:
         """Replace the seed's own entries. A call that failed keeps its old one."""

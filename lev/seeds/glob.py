@@ -12,7 +12,7 @@ from lev.host.listing import Selector
 from lev.model.errors import LevError, PathOutsideError, SeedError
 from lev.model.findings import listing
 from lev.model.seeds import Glob
-from lev.seeds.material import Material, Piece, distinct, foreign_piece
+from lev.seeds.material import Material, Piece, distinct, file_piece
 from lev.setting import Setting
 from lev.text import decode, well_formed
 from lev.tokens import is_first_count
@@ -90,11 +90,11 @@ class Matches:
             return self._kept.get(name)
         try:
             data = paths.read_bytes(*self._files[name])
-            text = decode(data, self._encodings.get(name) or paths.text_encoding(data))
+            encoding = self._encodings.get(name) or paths.text_encoding(data)
         except paths.Skipped as skipped:
             self._skip(name, skipped)
             return None
-        return foreign_piece(name, text, self._mask)
+        return file_piece(name, paths.FileText(decode(data, encoding), encoding), self._mask)
 
     def best_first(self) -> list[Candidate]:
         if not self._query:

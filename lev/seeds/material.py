@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from lev.host.paths import FileText
 from lev.model.events import Event, Source, event
 from lev.redaction import redact
+from lev.text import doubt_about
+from lev.tokens import CUT_MARKER
 from lev.window.costs import entry_heading
 
 if TYPE_CHECKING:
@@ -23,6 +26,7 @@ class Piece(Struct, frozen=True):
     fenced: bool = False
     is_whole: bool = True
     masked: tuple[str, ...] = ()
+    encoding_doubt: str | None = None
 
     def framed(self, text: str) -> str:
         """`text` as this piece's entry: under its name, in a fence that it cannot close."""
@@ -35,10 +39,15 @@ class Piece(Struct, frozen=True):
         return f"{heading}{fence}\n{text}{line_end}{fence}"
 
 
-def foreign_piece(name: str, text: str, mask: bool, is_whole: bool = True, titled: bool = True) -> Piece:
-    """Text from a file, a command or a tool."""
+def file_piece(name: str, file: FileText, mask: bool) -> Piece:
+    text, masked = redact(file.text) if mask else (file.text, [])
+    return Piece(name, text, True, True, file.is_whole, tuple(masked), doubt_about(file.text, file.encoding))
+
+
+def output_piece(name: str, text: str, mask: bool, is_whole: bool, titled: bool = True) -> Piece:
+    """A command's or a tool's text. If it was stopped, its end is marked, since a cut may keep that end."""
     text, masked = redact(text) if mask else (text, [])
-    return Piece(name, text, titled, True, is_whole, tuple(masked))
+    return Piece(name, text if is_whole else f"{text}\n{CUT_MARKER}", titled, True, is_whole, tuple(masked))
 
 
 @dataclass

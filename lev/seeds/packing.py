@@ -83,7 +83,7 @@ class Packing:
         """Whether the piece is dealt with: it fits, or `on_write` drops it."""
         if (text := self._screened(piece)) is None:
             return True
-        entry = self._scale.entry(piece, text if piece.is_whole else f"{text}\n{CUT_MARKER}")
+        entry = self._scale.entry(piece, text)
         if entry.cost > self.left:
             self._refused = self._room - self.left + entry.cost
             return False
@@ -104,7 +104,7 @@ class Packing:
             self.omit(piece.name, "omitted", "no room is left in the budget")
             return
         entry, before = scale.entry(piece, kept), f"{scale.entry(piece, text).tokens:,}"
-        before = before if piece.is_whole else f"over {before}"
+        before = before if piece.is_whole else f"over {before} (past lev's size limit)"
         self._add_truncated(piece, entry, f"cut from {before} to {entry.tokens:,} tokens")
 
     def _add_truncated(self, piece: Piece, entry: Entry, reason: str) -> None:
@@ -115,6 +115,10 @@ class Packing:
         self.entries[piece.name], self.sources[piece.name] = entry, source
         self.left -= entry.cost
         self._tokens += entry.tokens
+        if piece.encoding_doubt:
+            self.events.append(
+                event("guessed-encoding", self._store.name, f"{piece.name}: {piece.encoding_doubt}")
+            )
         if piece.masked:
             kinds = ", ".join(f"{count} x {kind}" for kind, count in Counter(piece.masked).items())
             self.events.append(event("redacted", self._store.name, f"{piece.name}: masked {kinds}"))

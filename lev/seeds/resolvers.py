@@ -8,7 +8,7 @@ from lev.host import paths
 from lev.model.errors import ScriptError, SeedError, ToolError
 from lev.model.events import Source
 from lev.model.seeds import CallerInput, Files, Literal, Lua, Tools
-from lev.seeds.material import Material, Piece, distinct, foreign_piece
+from lev.seeds.material import Material, Piece, distinct, file_piece, output_piece
 from lev.setting import Setting
 from lev.text import well_formed
 from lev.tokens import LONGEST_TOKEN_BYTES
@@ -49,13 +49,14 @@ def from_files(region: str, seed: Files, setting: Setting) -> Material:
     ):
         name = distinct(relative.replace(os.sep, "/"), names)
         try:
-            text, is_whole = paths.read_named(root, relative, reach, setting.trust.given)
+            file = paths.read_named(root, relative, reach, setting.trust.given)
         except paths.Skipped as error:
             if declared.required:
-                raise SeedError(f"{name}: {error.message}", f"paths are relative to {root.label}") from None
+                help = f"paths are relative to {root.label}" if error.code == "missing-file" else None
+                raise SeedError(f"{name}: {error.message}", help) from None
             material.skip(name, error.code, error.message)
         else:
-            material.items.append(foreign_piece(name, text, setting.masks(region), is_whole))
+            material.items.append(file_piece(name, file, setting.masks(region)))
     return material
 
 
@@ -75,5 +76,5 @@ def from_tools(
                 raise SeedError(f"{call.name}: {error.message}", error.help, error.location) from error
             material.skip(name, "seed-failed", str(error))
         else:
-            material.items.append(foreign_piece(name, result.text, setting.masks(region), result.is_whole))
+            material.items.append(output_piece(name, result.text, setting.masks(region), result.is_whole))
     return material

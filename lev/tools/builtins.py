@@ -21,7 +21,7 @@ class BuiltIns:
 
     def read_file(self, path: str) -> str:
         try:
-            return paths.read_named(self._workdir, path, process.OUTPUT_LIMIT + 4, self._trusted)[0]
+            return paths.read_named(self._workdir, path, process.OUTPUT_LIMIT + 4, self._trusted).text
         except paths.Skipped as error:
             raise ToolError(f"`{path}`: {error.message}") from None
 

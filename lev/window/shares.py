@@ -53,6 +53,18 @@ def _shares(window: Window, needs: Mapping[str, int]) -> dict[str, int]:
     return shares
 
 
+def seed_rooms(window: Window, needs: Mapping[str, int]) -> dict[str, int]:
+    """Budgets, less what overflows the window. A seed is cut by that much, and not evicted whole."""
+    rooms = {name: window.stores[name].budget for name in needs}
+    sizes = {name: min(needs[name], rooms[name]) for name in window.usage() if name in needs}
+    excess = sum(window.usage().values()) + sum(sizes.values()) - window.capacity
+    for store in window.yielding():
+        if excess > 0 and sizes.get(store.name) and store.region.cut != "never":
+            rooms[store.name] = max(0, sizes[store.name] - excess)
+            excess -= sizes[store.name]
+    return rooms
+
+
 class GlobRoom:
     """What globs may take without overflowing any stage's request. They share it evenly."""
 

@@ -3,7 +3,7 @@
 from collections import OrderedDict
 
 from lev.model.entry import Entry, WriteResult
-from lev.model.events import Event, event
+from lev.model.events import EVENTS, Event, event
 from lev.model.region import Region
 
 
@@ -101,11 +101,14 @@ class Change:
         store.remove(entry)
 
     def evict(self, store: Store, entries: list[Entry], reason: str, code: str = "evicted") -> None:
+        if self.is_copy:
+            code = "render-evicted"
+        if code.endswith("evicted"):
+            reason = f"{EVENTS[code].tally}; {reason}"
         for entry in entries:
             self.remove(store, entry)
             self.evicted.append(entry)
-            message = f"{entry.label} ({entry.tokens:,} tokens): {reason}"
-            self.events.append(event("render-evicted" if self.is_copy else code, store.name, message))
+            self.events.append(event(code, store.name, f"{entry.label} ({entry.tokens:,} tokens): {reason}"))
 
     def undo(self) -> None:
         for store, before in self.before.items():

@@ -263,3 +263,10 @@ def test_a_blueprint_that_executes_nothing_imports_nothing_for_it(project):
     modules = set(json.loads(subprocess.check_output([sys.executable, "-c", script])))
     assert "lev.seeds.gather" in modules
     assert not modules & {"mcp", "lev.seeds.command", "lev.host.approvals", "lev.tools.gate"}
+
+
+def test_the_end_of_a_stopped_command_is_marked_whichever_end_is_kept(project):
+    region = {"seed": {"command": "yes a line"}, "budget": 60, "truncate": "start"}
+    context = project.seed({"regions": {"out": region}}, trust=True)
+    assert context.render().endswith("[... truncated ...]\n```")
+    assert "size limit" in context.events[0].message

@@ -254,3 +254,15 @@ def test_a_required_glob_needs_more_than_empty_files(project):
     project.write("__init__.py", "")
     with pytest.raises(lev.SeedError, match="yielded nothing"):
         project.seed({"regions": {"it": {"seed": {"glob": "*.py"}, "required": True}}})
+
+
+@pytest.mark.parametrize("seed", [{"glob": "*.txt"}, {"files": ["legacy.txt", "plain.txt", "wide.txt"]}])
+def test_a_guessed_encoding_is_named(project, seed):
+    project.write("legacy.txt", "Größe".encode("cp1252"))
+    project.write("plain.txt", "Size")
+    project.write("wide.txt", "Größe".encode("utf-16"))
+    project.blueprint({"regions": {"it": {"seed": seed}}})
+    assert project.run("render", "--task-file", "legacy.txt").stderr.splitlines() == [
+        "note: legacy.txt: not valid UTF-8, so read as cp1252",
+        "note: it: legacy.txt: not valid UTF-8, so read as cp1252",
+    ]

@@ -129,3 +129,27 @@ def test_a_glob_leaves_room_for_scripts_tools_and_a_first_message(project):
     context = project.seed({"model": MODEL, "regions": regions}, tools=tools)
     context.add_message({"role": "user", "content": " word" * 100})
     assert ROOM - 60 < context.render("json", tools)["tokens"] <= ROOM
+
+
+def test_a_share_leaves_room_for_what_a_script_adds(project):
+    project.write("big.txt", "a line\n" * 3000)
+    project.write(
+        "wrap.lua",
+        "function render(ctx) return ctx.entries[1] and ('tag '):rep(50) .. ctx.entries[1].content or '' end",
+    )
+    regions = {
+        "log": {"seed": {"files": ["big.txt"]}},
+        "rule": {"seed": {"literal": "Never delete."}, "kind": "custom", "script": "wrap.lua", "budget": 500},
+    }
+    context = project.seed({"model": {"window": 4000}, "regions": regions})
+    assert "Never delete." in context.render()
+    assert [event.code for event in context.events] == ["truncated"]
+
+
+@pytest.mark.parametrize(("truncate", "outcome"), [("end", "truncated"), ("never", "omitted")])
+def test_a_seed_that_overflows_the_window_is_cut_if_it_may_be(project, truncate, outcome):
+    seeded = {"seed": {"literal": "word " * 1600}, "budget": "50%"}
+    regions = {"a": seeded, "b": {**seeded, "kind": "temporary", "truncate": truncate}}
+    context = project.seed({"model": {"window": 4000}, "regions": regions})
+    assert [event.code for event in context.events if event.severity == "warning"] == [outcome]
+    assert (context.report().tokens > 2900) == (outcome == "truncated")
