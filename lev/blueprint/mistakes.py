@@ -122,6 +122,9 @@ class _Explainer:
 
     def _unknown_keys(self, path: KeyPath, value: Any, schema: Schema) -> Iterator[Mistake]:
         allowed = schema["properties"]
+        if path == ("regions", "seed") and not value.keys().isdisjoint(SEED_KEYS):
+            yield self._outside_its_region(path, "`seed` is read as the name of a region")
+            return
         previous: str | None = None
         for index, key in enumerate(value):
             if key in allowed or any(re.search(free, key) for free in schema.get("patternProperties", ())):
@@ -148,6 +151,8 @@ class _Explainer:
                 return None, "it is a key of the region: move it out of `seed`"
             if owner.get("required", [""])[0] in SEED_KEYS:
                 return None, f"only a `{owner['required'][0]}` seed has it"
+        if path[2:4] == ("seed", "tools") and len(path) == 5 and not closest(key, allowed):
+            return "name", f"if it is the tool, write `{{name: {short(key)}, args: {{...}}}}`"
         if ":" in key and (meant := closest(key.partition(":")[0], allowed)):
             return meant, "put a space after the `:`"
         if key in _FOREIGN_KEYS:
@@ -156,13 +161,22 @@ class _Explainer:
             return "seed", f"it belongs under `seed`: write `seed: {{{key}: ...}}`"
         if meant := closest(key, allowed):
             return meant, f"did you mean `{meant}`?"
+        if (
+            path[:1] == ("regions",)
+            and len(path) == 2
+            and key in ("exclude", "rank_by", "ok_exit", "refresh")
+        ):
+            return None, "it is a key of the seed: move it under `seed`"
+        if path[:1] == ("regions",) and len(path) == 2 and key in self._root["properties"]:
+            return None, "it is a top-level key: remove its indentation"
         return None, f"the keys here are {listing(allowed)}"
 
     def _missing_keys(self, path: KeyPath, value: Any, schema: Schema) -> Iterator[Mistake]:
         for key in schema["required"]:
             if key in value:
                 continue
-            if any(closest(other, [key]) for other in value if other not in schema.get("properties", ())):
+            unknown = (other for other in value if other not in schema.get("properties", ()))
+            if any(key == "name" or closest(other, [key]) for other in unknown):
                 yield Mistake(path, None)
                 continue
             help = "add `regions:`, and a region under it" if key == "regions" else f"add `{key}: ...`"
@@ -185,12 +199,15 @@ class _Explainer:
         message = f"{named(path)} must be {expected}, not {shown(value)}"
         definitions = self._root["definitions"]
         if path[:-1] == ("regions",) and path[1] in definitions["Region"]["properties"]:
-            mistake = self._mistake("invalid-value", path, message, "indent it under its region's name")
-            return mistake._replace(meant=("regions", ""), is_misplaced=True)
+            return self._outside_its_region(path, message)
         # A region's invalid name is reported where it is declared, not where it is used.
         if schema.get("pattern") and isinstance(value, str) and self._declares_region(value):
             return Mistake(path, None)
         return self._mistake("invalid-value", path, message, value_fix(path, value, schema))
+
+    def _outside_its_region(self, path: KeyPath, message: str) -> Mistake:
+        mistake = self._mistake("invalid-value", path, message, "indent it under its region's name")
+        return mistake._replace(meant=("regions", ""), is_misplaced=True)
 
     def _declares_region(self, name: str) -> bool:
         regions = self._document.data.get("regions")

@@ -6,7 +6,7 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
 from lev.blueprint.document import NO_BREAK_HELP, NO_BREAK_SPACE, Document
-from lev.model.findings import Finding
+from lev.model.findings import Finding, Location
 
 
 def syntax_finding(error: Exception, document: Document) -> Finding:
@@ -38,6 +38,8 @@ def syntax_finding(error: Exception, document: Document) -> Finding:
         location, problem, help = opened, "this quote is never closed", "close the quote"
     elif "escape" in problem:
         help = "use single quotes, in which a backslash is plain text"
+    elif here.startswith("%") and location.source[: location.column - 1].endswith(","):
+        problem, help = "a comma inside braces ends a value", "quote the value, commas included"
     elif "alias" in context or here.startswith(("@", "`", "%")):
         problem, help = "a plain value cannot start with this character", "quote the value"
     elif "mapping values" in problem and (tight := re.fullmatch(r"\s*[\w-]+(:)\S+", line_above)):
@@ -46,9 +48,12 @@ def syntax_finding(error: Exception, document: Document) -> Finding:
     elif "mapping values are not allowed" in problem:
         problem, help = "unexpected `:`", "quote a value that holds `: `, or check the indentation"
     elif "simple key" in context:
-        location, problem, help = opened, "this line has no `: `", "write `key: value`, with a space"
+        location, problem, help = opened, "this line has no `: `", _keyless_line_fix(opened, document)
     elif "flow" in context and opened.line == location.line and here.startswith(("{", "[")):
         problem, help = f"a plain value inside brackets cannot hold `{here[0]}`", "quote the value"
+    elif "flow" in context and opened.line < location.line and opened.source.count('"') % 2:
+        location = document.at(opened.line - 1, opened.source.rindex('"'))
+        problem, help = "this quote is not closed on its line", "close the quote"
     elif "flow" in context and "node" not in context:
         closer = "}" if "mapping" in context else "]"
         location, problem = opened, "this bracket is not closed"
@@ -56,3 +61,11 @@ def syntax_finding(error: Exception, document: Document) -> Finding:
     elif "block" in context and "<block" in problem:
         problem = "this does not line up with the lines above, or follows a closed quote or bracket"
     return Finding("yaml-syntax", location, problem, help)
+
+
+def _keyless_line_fix(place: Location, document: Document) -> str:
+    if place.source.lstrip().startswith("-"):
+        return "write `- item`, with a space"
+    if place.line > 1 and re.search(r": +[|>][-+]? *$", document.at(place.line - 2, 0).source):
+        return "indent the text more than the key above it"
+    return "write `key: value`, with a space"

@@ -12,7 +12,14 @@ from lev.blueprint.rules.workdir import PathRules
 from lev.host.paths import Root, Roots, workdir_root
 from lev.model.findings import Finding
 
-_RULES = (sizes.over_budget, advice.window_notes, advice.region_notes, advice.secrets, tools.permissions)
+_RULES = (
+    sizes.over_budget,
+    advice.window_notes,
+    advice.region_notes,
+    advice.secrets,
+    advice.comments_in_text,
+    tools.permissions,
+)
 _IGNORE = re.compile(r"(?:#|--)\s*lev:\s*ignore\[([\w\s,-]+)\]")
 
 
@@ -32,6 +39,7 @@ def _findings(path: Path, root: Root, path_rules: PathRules) -> Iterator[Finding
     seed_scripts: dict[str, Any] = {}
     yield from scripts.seed_scripts(subject, roots, seed_scripts)
     yield from path_rules.findings(subject, roots)
+    yield from tools.paths(subject, root)
     for rule in _RULES:
         yield from rule(subject)
     if subject.hooks or subject.tool_scripts or seed_scripts:

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import typer
@@ -14,7 +15,7 @@ from lev.cli.given import Files, collect_inputs
 from lev.cli.inputs import NAMED
 from lev.cli.terminal import ProgressLine, confirm_trust
 from lev.context import Context
-from lev.model.errors import LevError
+from lev.model.errors import LevError, UsageError
 from lev.model.seeds import CallerInput
 from lev.run import seed
 
@@ -25,7 +26,7 @@ def seeded(ctx: typer.Context, files: Files, tools: Sequence[Any] = ()) -> Itera
     if params["help"]:
         output.result(_help(ctx))
         raise typer.Exit
-    path = find_blueprint(params["blueprint"])
+    path = _named_blueprint(ctx)
     blueprint = load(path)
     inputs = collect_inputs(params, ctx.meta[NAMED], blueprint.inputs, files)
     with contextlib.closing(ProgressLine()) as progress:
@@ -53,6 +54,23 @@ def seeded(ctx: typer.Context, files: Files, tools: Sequence[Any] = ()) -> Itera
         )
     with context:
         yield context
+
+
+def _named_blueprint(ctx: typer.Context) -> Path:
+    """A stray word is taken for the blueprint's name, but often the slip is elsewhere."""
+    name = ctx.params["blueprint"]
+    try:
+        return find_blueprint(name)
+    except UsageError as error:
+        for flag, value in ctx.meta[NAMED]:
+            if name and value and value.startswith("--"):
+                help = f"give --{flag} a value if it is one of the blueprint's inputs, or else remove it"
+                raise UsageError(
+                    f"--{flag} took `{value}` as its value, which left `{name}` over", help
+                ) from None
+        if name and " " in name:
+            raise UsageError(error.message, "if that is the task, write --task before it") from None
+        raise
 
 
 def _help(ctx: typer.Context) -> str:

@@ -9,6 +9,7 @@ from lev.model.findings import Finding, closest
 
 _UNDECLARED = re.compile(r"script:(\d+): variable '(\w+)' not declared")
 _MOST_NAMES = 100
+_MOVED = {"json": "lev.json", "unpack": "table.unpack"}
 
 
 def misspelt_hooks(script: RegionScript) -> Iterator[Finding]:
@@ -35,6 +36,8 @@ def undefined_globals(script: Script, provided: tuple[str, ...] = ()) -> Iterato
 def _fix(name: str, script: Script) -> str:
     if name in WITHHELD:
         return WITHHELD_HELP
+    if name in _MOVED:
+        return f"write `{_MOVED[name]}`"
     words = {*_sandbox_names(), *re.findall(r"[A-Za-z_]\w*", script.source)} - {name}
     match = closest(name, sorted(words))
     return f"did you mean `{match}`?" if match else "define it, or declare it with `local`"

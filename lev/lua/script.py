@@ -39,7 +39,11 @@ _RUNTIME_HINTS = {
     "for iterator": "loop over a list with `ipairs(list)`",
     "method '(trim|split|lines|contains|starts_with|ends_with)'": "helpers are in `lev`: write `lev.trim(s)`",
     "attempt to add a 'string'|arithmetic on a string": "Lua joins strings with `..`",
-    "nil value \\(field": "an entry has `content`, `tokens`, `seq` and `kind`, and its `key` may be nil",
+    "nil value \\(field '(\\?|integer index)'": "a list starts at 1, and may be empty: check `#list` first",
+    "nil value \\(field '(key|text|value|body)'": (
+        "an entry has `content`, `tokens`, `seq` and `kind`, and its `key` may be nil"
+    ),
+    "nil value \\(field": "check its spelling; an input or a field that was not given is nil",
 }
 
 

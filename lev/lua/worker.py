@@ -108,7 +108,10 @@ class _Call:
             import json
 
             if service == "decode":
-                return json.loads(args[0])
+                try:
+                    return json.loads(args[0])
+                except ValueError as error:
+                    raise ValueError(f"lev.json.decode was not given JSON: {error}") from None
             return json.dumps(args[0], ensure_ascii=False, separators=(",", ":"), allow_nan=False)
         if service not in self._services:
             return None

@@ -136,7 +136,7 @@ CODES = {
     ),
     "no-match": Explanation(
         "warning",
-        "A glob, a whole file list or a Lua seed finds nothing in the workdir.",
+        "A glob, a whole file list, a required file or a Lua seed finds nothing in the workdir.",
         "The region would start empty. Globs skip what git ignores. If the blueprint is meant for another "
         "folder, validate with `--workdir`.",
     ),
@@ -156,6 +156,12 @@ CODES = {
         "warning",
         "The blueprint holds what looks like a credential.",
         "Revoke it. Pass secrets to MCP servers as `${VARIABLE}`.",
+    ),
+    "comment-in-text": Explanation(
+        "warning",
+        "A `#` ends unquoted text early.",
+        "In `literal: Fix issue #42`, YAML reads `#42` as a comment, which the model never sees. "
+        "Quote the text.",
     ),
     "runs-command": Explanation(
         "note",

@@ -13,7 +13,7 @@ Code = Literal[
     "unknown-region", "unknown-stage", "unknown-tool", "tool-arguments", "path-outside", "over-budget",
     "script-missing", "lua-syntax", "hook-missing", "hook-arity", "hook-result", "hook-limit",
     "hook-misspelt", "hook-raised", "lua-undefined-global", "no-match", "tool-not-permitted",
-    "required-without-seed", "secret-in-blueprint",
+    "required-without-seed", "secret-in-blueprint", "comment-in-text",
     "runs-command", "calls-tools", "overcommitted", "window-assumed", "breaks-cache",
 ]  # fmt: skip
 # Comparing every mistake with every name would cost their product.

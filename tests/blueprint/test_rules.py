@@ -22,6 +22,21 @@ def found(project, blueprint):
         ('regions:\n  a: {budget: "5%\\n"}', 2, "as `10%`"),
         (f"regions:\n  a: {{max_tokens: 10, seed: {{literal: {'word ' * 20}}}}}", 2, "raise `budget`"),
         ("regions:\n  a: {seed: {glob: '*', rank_by: [dif]}}\n  diff: {seed: caller_input}", 2, "`diff`?"),
+        ("regions:\n  a:\n    seed:\n      literal: |\n      Be brief\n  b: {}\n", 5, "indent the text"),
+        ("regions:\n  a:\n    seed:\n      files:\n        - a\n        -b\n  b: {}\n", 6, "`- item`"),
+        ('regions:\n  a: {seed: {literal: "hi}}\n  b: {seed: {literal: "ho"}}\n', 2, "close the quote"),
+        ("regions:\n  a: {seed: {command: git log --format=%h,%s}}\n", 2, "commas included"),
+        ("regions:\n  a:\n    seed: {glob: '*'}\n    exclude: [x]\n", 4, "move it under `seed`"),
+        ("regions:\n  a:\n    budget: 5\n    stages: {}\n", 4, "top-level"),
+        ("regions:\n  a:\n  seed: {glob: '*'}\n  budget: 5%\n", 3, "indent it under its region"),
+        (
+            "regions:\n  a:\n    seed:\n      tools:\n        - git_log: {count: 5}\n",
+            5,
+            "{name: git_log, args:",
+        ),
+        ("regions:\n  a: {required: true, seed: {files: [lev.yaml, gone.md]}}", 2, "needs every file"),
+        ("regions:\n  a: {seed: {files: [lev.yaml, '*.py']}}", 2, "use `glob`"),
+        ("regions:\n  a: {seed: {tools: [{name: read_file, args: {path: ../x}}]}}", 2, "stays inside"),
     ],
 )
 def test_one_mistake_gives_one_finding(project, blueprint, line, help):

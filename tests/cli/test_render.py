@@ -148,3 +148,16 @@ def test_a_hook_error_names_both_lines(hooked):
     assert outcome.returncode == 1
     assert "hook.lua:4" in outcome.stderr
     assert "no good, while writing -:2" in outcome.stderr
+
+
+@pytest.mark.parametrize(
+    ("args", "said"),
+    [
+        (["--diff", "--task", "x"], "--diff took `--task` as its value"),
+        (["fix the bug"], "write --task before it"),
+    ],
+)
+def test_a_stray_word_is_not_blamed_on_the_blueprint(project, args, said):
+    project.blueprint("regions: {diff: {seed: caller_input}}")
+    result = project.run("render", *args)
+    assert (result.returncode, said in result.stderr) == (2, True)

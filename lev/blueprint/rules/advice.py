@@ -9,8 +9,11 @@ from lev.blueprint.subject import Subject
 from lev.model.blueprint import DEFAULT_WINDOW
 from lev.model.findings import Finding, listing
 from lev.model.rights import HttpServer
-from lev.model.seeds import Command, Tools
+from lev.model.seeds import Command, Literal, Tools
+from lev.model.values import KeyPath
 from lev.redaction import is_credential_name
+
+_TIGHT_COMMENT = re.compile(r" (#\w.*)")
 
 
 def window_notes(subject: Subject) -> Iterator[Finding]:
@@ -52,6 +55,22 @@ def region_notes(subject: Subject) -> Iterator[Finding]:
             message = f"each change to `{name}` has the provider read `{conversation}` again"
             help = "set `place: last`, or `volatility: stable` if it rarely changes"
             yield subject.finding("breaks-cache", path, message, help, at_key=True)
+
+
+def comments_in_text(subject: Subject) -> Iterator[Finding]:
+    document = subject.document
+    if " #" not in document.text:
+        return
+    texts: list[KeyPath] = [("stages", name, "instructions") for name in subject.blueprint.stages]
+    texts += [("regions", name, "seed", "literal") for name, _ in subject.seeds(Literal)]
+    for key, value in map(document.find, texts):
+        is_plain_text = (
+            key and key.value in ("instructions", "literal") and getattr(value, "style", True) in ("", None)
+        )
+        if is_plain_text and (comment := _TIGHT_COMMENT.match(document.text, value.end_mark.index)):
+            place = document.at_offset(comment.start(1), len(comment[1]))
+            message, help = "YAML reads this as a comment", "quote the text, or put a space after the `#`"
+            yield Finding("comment-in-text", place, message, help)
 
 
 def secrets(subject: Subject) -> Iterator[Finding]:

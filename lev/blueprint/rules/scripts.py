@@ -52,7 +52,9 @@ def _load(
         code: Code = "no-match" if in_workdir else "script-missing"
         similar = closest(resolved.name, sorted(glob.glob("*.lua", root_dir=resolved.parent)))
         help = f"the path is relative to {root.label}"
-        if similar and similar != resolved.name:
+        if in_workdir and (subject.folder.path / relative).is_file():
+            help = f"it is beside the blueprint: write `{BLUEPRINT_PREFIX}{relative}`"
+        elif similar and similar != resolved.name:
             help = f"did you mean `{Path(relative).with_name(similar).as_posix()}`?"
         yield subject.finding(code, path, f"cannot read the script `{relative}`: {error.message}", help)
     except BlueprintError as error:

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from lev.blueprint.config import load_config
 from lev.blueprint.subject import Subject
+from lev.host.paths import Root
+from lev.model.errors import PathOutsideError
 from lev.model.findings import Finding, suggest
 from lev.model.rights import SERVER_SEPARATOR
 from lev.model.seeds import ToolCall, Tools
@@ -78,6 +80,17 @@ def permissions(subject: Subject) -> Iterator[Finding]:
             message = f"`{call.name}` is set to `{permission}`, so this seed's call is refused"
             help = f"set `{call.name}: allow` under `tool_permissions`; the strictest setting wins"
             yield subject.finding("tool-not-permitted", (*path, "name"), message, help)
+
+
+def paths(subject: Subject, workdir: Root) -> Iterator[Finding]:
+    for path, call in _seed_calls(subject):
+        if call.name in ("read_file", "list_dir") and isinstance(written := call.args.get("path"), str):
+            try:
+                workdir.resolve(written)
+            except PathOutsideError as error:
+                yield subject.finding(
+                    "path-outside", (*path, "args", "path"), error.message, error.help or ""
+                )
 
 
 def _seed_calls(subject: Subject) -> Iterator[tuple[KeyPath, ToolCall]]:

@@ -12,6 +12,8 @@ from lev.model.findings import Code, Finding, listing
 from lev.model.seeds import Files, Glob
 from lev.model.values import KeyPath
 
+_NO_PATTERNS = "`files` takes no patterns: use `glob`"
+
 
 class _Problem(NamedTuple):
     code: Code
@@ -25,26 +27,23 @@ class PathRules:
 
     def __init__(self, look_for_matches: bool) -> None:
         self._selector = Selector() if look_for_matches else None
-        self._problems: dict[tuple[Files | Glob, Roots], list[_Problem]] = {}
+        self._problems: dict[tuple[Files | Glob, Roots, bool], list[_Problem]] = {}
 
     def findings(self, subject: Subject, roots: Roots) -> Iterator[Finding]:
         for name, region in subject.blueprint.regions.items():
             if not isinstance(seed := region.seed, (Files, Glob)):
                 continue
-            if (seed, roots) not in self._problems:
-                self._problems[seed, roots] = [*_confinement(seed, roots)] or [*self._matches(seed, roots)]
-            for code, path, message, help in self._problems[seed, roots]:
+            if (key := (seed, roots, region.required)) not in self._problems:
+                self._problems[key] = [*_confinement(seed, roots)] or [*self._matches(*key)]
+            for code, path, message, help in self._problems[key]:
                 if code != "no-match" or subject.intact("regions", name):
                     yield subject.finding(code, ("regions", name, "seed", *path), message, help)
 
-    def _matches(self, seed: Files | Glob, roots: Roots) -> Iterator[_Problem]:
+    def _matches(self, seed: Files | Glob, roots: Roots, required: bool) -> Iterator[_Problem]:
         if self._selector is None:
             return
         if isinstance(seed, Files):
-            if not any(os.path.isfile(roots.resolve(file)) for file in seed.paths):
-                is_pattern = any("*" in file for file in seed.paths)
-                help = "`files` takes no patterns: use `glob`" if is_pattern else _where(seed.paths[0], roots)
-                yield _Problem("no-match", ("files",), f"found none of {listing(seed.paths, 3)}", help)
+            yield from _missing_files(seed, roots, required)
             return
         try:
             if not self._selector.select(seed, roots):
@@ -52,6 +51,21 @@ class PathRules:
                 yield _Problem("no-match", ("glob",), f"no file matches {listing(seed.patterns, 3)}", help)
         except LevError as error:
             yield _Problem("invalid-value", ("glob",), error.message, error.help or "check the pattern")
+
+
+def _missing_files(seed: Files, roots: Roots, required: bool) -> Iterator[_Problem]:
+    """One file of several may be optional, unless the region is required or it is meant as a pattern."""
+    missing = {
+        index: file for index, file in enumerate(seed.paths) if not os.path.isfile(roots.resolve(file))
+    }
+    if len(missing) == len(seed.paths):
+        help = _NO_PATTERNS if any("*" in file for file in seed.paths) else _where(seed.paths[0], roots)
+        yield _Problem("no-match", ("files",), f"found none of {listing(seed.paths, 3)}", help)
+        return
+    for index, file in missing.items():
+        if required or "*" in file:
+            help = _NO_PATTERNS if "*" in file else _where(file, roots, ", and `required` needs every file")
+            yield _Problem("no-match", ("files", index), f"there is no file `{file}`", help)
 
 
 def _confinement(seed: Files | Glob, roots: Roots) -> Iterator[_Problem]:
