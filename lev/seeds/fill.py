@@ -1,6 +1,7 @@
 """Planting gathered material in a window."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 from lev.model.entry import Entry
 from lev.model.errors import BudgetError, SeedError
@@ -77,8 +78,10 @@ class Filling:
         scripted = [name for name in others if window.stores[name].region.script and needs[name]]
         for name in scripted:
             store = window.stores[name]
-            entries = self._pack(scales[name], materials[name], store.budget).entries.values()
-            needs[name] = max(needs[name], self._rendered_cost(store, entries))
+            # Planting reports a seed that does not fit, with its place.
+            with suppress(BudgetError):
+                entries = self._pack(scales[name], materials[name], store.budget).entries.values()
+                needs[name] = max(needs[name], self._rendered_cost(store, entries))
         if scripted:
             shares.share_out(window, needs)
         return shares.seed_rooms(window, {name: needs[name] for name in others})
