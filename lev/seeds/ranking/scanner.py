@@ -5,6 +5,8 @@ from collections.abc import Callable
 from itertools import chain
 from typing import TypeVar
 
+from ahocorasick_rs import BytesAhoCorasick
+
 from lev.seeds.ranking.query import GAP, MAX_IDENTIFIER_WORDS, Query
 from lev.seeds.ranking.words import split_words, squeezer
 
@@ -41,6 +43,8 @@ class Scanner:
             for byte in range(256)
         )
         self._squeeze = None if ascii_only else squeezer("".join(query.codes))
+        # An ASCII word starts with its stem, so most tokens need not be split.
+        self._find_stems = BytesAhoCorasick([stem.encode() for stem in query.codes]).find_matches_as_indexes
         self._keys = query.words.keys() | query.phrases.keys() | query.identifiers.keys()
         self._prefixes = {key[:end] for key in self._keys for end in range(1, len(key) + 1)}
         self._word_codes = Memo(query.code_of)
@@ -62,7 +66,7 @@ class Scanner:
         return "".join(map(self._token_codes.__getitem__, tokens))
 
     def _encode_token(self, token: bytes) -> str:
-        if len(token) > MAX_TOKEN_BYTES and token.isascii():
+        if token.isascii() and (len(token) > MAX_TOKEN_BYTES or not self._find_stems(token.lower())):
             return GAP
         text = token.decode()
         if self._squeeze and not text.isascii():
