@@ -10,15 +10,20 @@ _KEY_HEADER = r"[A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----"
 _NOT_A_RULE = r"(?:(?!-----)[\s\S])"
 _PLACEHOLDER = r"(?i:pass(?:word|wd)?|pwd|secret|token|x+|\*+|\.+)@"
 _ASSIGNED = r"[\s\"'\]:=>]"
-# A generated value has a long run of letters and digits, with a digit before a letter. A name seldom does.
-_OPAQUE = r"(?=[^\s\"']{0,200}?[A-Za-z0-9]{12})(?=[^\s\"']{0,200}?\d[A-Za-z])"
-_OPAQUE_VALUE = (
-    rf"[\"'\]]{{0,2}} ?(?:[:=]|=>|:=) ?(?:[\"']{_OPAQUE}(?![${{])([^\s\"']{{16,4000}}+)[\"']"
-    rf"|{_OPAQUE}([\w+/=-]{{16,4000}}+)(?=[&\"'\r\n]| #|\Z))"
+_AHEAD = r"[^\s\"']{0,200}?"
+# A generated value has a long run of letters and digits, mixed more than in `oauth2AccessToken`.
+_OPAQUE = (
+    rf"(?={_AHEAD}[A-Za-z0-9]{{12}})(?=(?>{_AHEAD}\d[A-Za-z]){{2}}|(?!{_AHEAD}[a-z]{{5}}){_AHEAD}\d[A-Za-z])"
 )
+_OPAQUE_VALUE = (
+    r"[\\\"'\]]{0,3}(?:: str)? {0,30}(?:=>|:=|[:=]) {0,30}"
+    rf"(?:\\?[\"']{_OPAQUE}(?![${{])([^\s\"'\\]{{16,4000}}+)\\?[\"']"
+    rf"|{_OPAQUE}([\w+/=!@#%^*-]{{16,4000}}+)(?=[&;\"'\s]|\Z))"
+)
+# Some lack their first letter, to match it in either case.
 _CREDENTIAL_NAMES = (
-    *("PASSWORD", "assword", "API_KEY", "api_key", "api-key", "piKey", "SECRET", "secret_key", "SECRET_KEY"),
-    *("client_secret", "lientSecret", "_TOKEN", "access_token", "auth_token", "ccessToken", "uthToken"),
+    *("PASSWORD", "assword", "SECRET", "ecret", "SECRET_KEY", "secret_key", "_TOKEN", "_token"),
+    *("API_KEY", "api_key", "API-Key", "api-key", "APIKey", "piKey", "apikey", "ccessToken", "uthToken"),
 )
 
 # Each shape is (name, literal start, the rest). One quick search finds all the starts.
