@@ -1,7 +1,6 @@
 """Planting gathered material in a window."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 
 from lev.model.entry import Entry
 from lev.model.errors import BudgetError, SeedError
@@ -49,7 +48,15 @@ class Filling:
             for name, scale in scales.items()
         }
         shares.share_out(window, needs)
-        rooms = self._rooms(scales, materials, needs)
+        others = [name for name in materials if not materials[name].matches]
+        # What a script adds is known only once its region has a budget.
+        if scripted := [name for name in others if window.stores[name].region.script and needs[name]]:
+            needs |= {
+                name: max(needs[name], self._rendered_need(scales[name], materials[name]))
+                for name in scripted
+            }
+            shares.share_out(window, needs)
+        rooms = shares.seed_rooms(window, {name: needs[name] for name in others})
         globs = [name for name in materials if materials[name].matches]
         globs.sort(key=lambda name: min(needs[name], window.stores[name].budget))
         planted: dict[str, dict[str, int]] = {}
@@ -69,28 +76,20 @@ class Filling:
             if gone and not window.stores[name].entries:
                 window.log.extend([event("omitted", name, "the window has no room for any of its seed")])
 
-    def _rooms(
-        self, scales: Mapping[str, Scale], materials: Mapping[str, Material], needs: dict[str, int]
-    ) -> dict[str, int]:
-        """The room for each seed but the globs. What a script adds is known only once it has a budget."""
-        window = self.window
-        others = [name for name, material in materials.items() if not material.matches]
-        scripted = [name for name in others if window.stores[name].region.script and needs[name]]
-        for name in scripted:
-            store = window.stores[name]
-            # Planting reports a seed that does not fit, with its place.
-            with suppress(BudgetError):
-                entries = self._pack(scales[name], materials[name], store.budget).entries.values()
-                needs[name] = max(needs[name], self._rendered_cost(store, entries))
-        if scripted:
-            shares.share_out(window, needs)
-        return shares.seed_rooms(window, {name: needs[name] for name in others})
+    def _rendered_need(self, scale: Scale, material: Material) -> int:
+        try:
+            return self._rendered_cost(
+                scale.store, self._pack(scale, material, scale.store.budget).entries.values()
+            )
+        except BudgetError:
+            # Planting reports it, with its place.
+            return 0
 
     def refresh(self, material: Material) -> None:
         """Replace the seed's own entries. A call that failed keeps its old one."""
         window, store = self.window, self.window.stores[material.region]
         old = [entry for piece in material.pieces if (entry := store.with_key(piece.name))]
-        room = store.budget - (store.entry_cost - assembly.cost_of(old))
+        room = shares.refresh_room(window, store) - (store.entry_cost - assembly.cost_of(old))
         try:
             with window.change() as change:
                 planted = self._plant(change, Scale(window, store), material, room)

@@ -16,7 +16,7 @@ def with_its_call(window: Window, store: Store, result: Entry) -> Entry:
         if turn := holder.with_call(call_id):
             name = next(call.name for call in turn.tool_calls if call.id == call_id)
             return replace(
-                result, tool_call_id=call_id, tool_name=name, group=turn.seq if holder is store else 0
+                result, tool_call_id=call_id, tool_name=name, group=turn.group if holder is store else 0
             )
     return replace(result, tool_call_id=call_id)
 
@@ -24,7 +24,7 @@ def with_its_call(window: Window, store: Store, result: Entry) -> Entry:
 def _awaited_id(store: Store, tool_name: str | None) -> str | None:
     """A result without an id answers the latest turn's first open call to its tool."""
     latest = next((entry for entry in reversed(store.entries.values()) if entry.tool_calls), Entry(""))
-    answered = {entry.tool_call_id for entry in store.group(latest.seq)}
+    answered = {entry.tool_call_id for entry in store.group(latest.group)}
     open_ids = (call.id for call in latest.tool_calls if call.name == tool_name and call.id not in answered)
     return next(open_ids, tool_name)
 
@@ -32,11 +32,10 @@ def _awaited_id(store: Store, tool_name: str | None) -> str | None:
 def cut_to_fit(window: Window, change: Change, store: Store, result: Entry) -> Entry:
     """A call and its results stay together, so each result leaves room for those still to come."""
     group, framing = store.group(result.group), result.cost - result.tokens
-    awaited = max(1, len(group[0].tool_calls) - len(group) + 1) if group else 1
+    awaited = max(1, sum(len(entry.tool_calls) - (entry.kind == "tool_result") for entry in group))
     room = min(store.budget, window.room_for(store))
-    if store.region.kind == "compacting":
-        # The rest is for the summary of what came before.
-        room = room * 3 // 4
+    # Some is left for what comes with the results, or for a summary of what came before.
+    room -= room // (4 if store.region.kind == "compacting" else 10)
     limit = (room - sum(entry.cost for entry in group)) // awaited - framing
     if store.region.kind == "sliding_window":
         limit = min(limit, store.region.max_result_tokens or store.budget // 4)
@@ -49,7 +48,8 @@ def cut_held(window: Window, change: Change, store: Store, excess: int) -> None:
     room = sum(result.tokens for result in held) - excess
     for done, result in enumerate(held):
         shorter = _shortened(window, change, store, result, room // (len(held) - done))
-        change.put(store, shorter)
+        if shorter is not result:
+            change.amend(store, result, shorter)
         room -= shorter.tokens
 
 
@@ -62,5 +62,7 @@ def _shortened(window: Window, change: Change, store: Store, result: Entry, limi
         return result
     shorter = measured(replace(result, content=content), window.counter)
     message = f"the result of `{result.tool_name}` is cut from {result.tokens:,} to {shorter.tokens:,} tokens"
-    change.events.append(event("truncated", store.name, message + " in this request" * change.is_copy))
+    change.events.append(
+        event("truncated", store.name, f"{message} in this request" if change.is_copy else message)
+    )
     return shorter

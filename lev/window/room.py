@@ -34,13 +34,9 @@ def make_room(
             shrink_custom(store, limit)
         else:
             kinds.shrink(window, change, store, limit, WINDOW_FULL)
-    # Results were cut to the room that there was, which a request's tools or stage may take from.
-    if (
-        change.is_copy
-        and conversation
-        and conversation in yielding
-        and (excess := sum(usage().values()) - window.capacity) > 0
-    ):
+    # The latest results were cut to the room that there was then.
+    excess = sum(usage().values()) - window.capacity
+    if excess > 0 and conversation and conversation in yielding:
         results.cut_held(window, change, conversation, excess)
     if sum(usage().values()) > window.capacity:
         raise window.overflow(usage())

@@ -1,8 +1,8 @@
 """Budgets for the regions that declare none, and the room that is left for globs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
-from lev.model.seeds import Glob
+from lev.model.seeds import CallerInput, Glob
 from lev.window.store import Store
 from lev.window.window import Window
 
@@ -56,13 +56,44 @@ def _shares(window: Window, needs: Mapping[str, int]) -> dict[str, int]:
 def seed_rooms(window: Window, needs: Mapping[str, int]) -> dict[str, int]:
     """Budgets, less what overflows the window. A seed is cut by that much, and not evicted whole."""
     rooms = {name: window.stores[name].budget for name in needs}
-    sizes = {name: min(needs[name], rooms[name]) for name in window.usage() if name in needs}
-    excess = sum(window.usage().values()) + sum(sizes.values()) - window.capacity
-    for store in window.yielding():
-        if excess > 0 and sizes.get(store.name) and store.region.cut != "never":
-            rooms[store.name] = max(0, sizes[store.name] - excess)
-            excess -= sizes[store.name]
-    return rooms
+    sizes = {name: min(needs[name], room) for name, room in rooms.items()}
+    cuttable = [store for store in window.yielders if sizes.get(store.name) and store.region.cut != "never"]
+    cuttable.sort(key=lambda store: isinstance(store.region.seed, CallerInput))
+    cuts = dict.fromkeys((store.name for store in cuttable), 0)
+    for hidden, free in _free_in_each_stage(window, sizes):
+        if free >= 0:
+            continue
+        shown = [name for name in cuts if name not in hidden]
+        excess = _first_messages(window, sizes) - free - sum(cuts[name] for name in shown)
+        for name in shown:
+            cut = max(0, min(excess, sizes[name] - cuts[name]))
+            cuts[name], excess = cuts[name] + cut, excess - cut
+    return rooms | {name: sizes[name] - cut for name, cut in cuts.items() if cut}
+
+
+def refresh_room(window: Window, store: Store) -> int:
+    """A region that makes room for others grows only into what is free, or it would be evicted whole."""
+    if store not in window.yielding():
+        return store.budget
+    usage = window.usage()
+    spare = window.capacity - sum(usage.values()) - _first_messages(window, usage)
+    return min(store.budget, store.cost + max(0, spare))
+
+
+def _free_in_each_stage(window: Window, sizes: Mapping[str, int]) -> Iterator[tuple[frozenset[str], int]]:
+    """What the stage hides, and what regions of these sizes leave of its request."""
+    total = window.tool_cost + sum(sizes.values())
+    for stage in window.blueprint.stages or [None]:
+        hidden = frozenset(window.blueprint.stage(stage).hide)
+        taken = total - sum(sizes.get(name, 0) for name in hidden) + window.instruction_cost(stage)
+        yield hidden, window.capacity - taken
+
+
+def _first_messages(window: Window, sizes: Mapping[str, int]) -> int:
+    """Seeds that filled the window would leave no room to start the conversation."""
+    if (name := window.blueprint.conversation) is None:
+        return 0
+    return max(0, min(window.stores[name].budget, _tenth(window)) - sizes.get(name, 0))
 
 
 class GlobRoom:
@@ -71,16 +102,11 @@ class GlobRoom:
     def __init__(self, window: Window, globs: list[str], sizes: Mapping[str, int]) -> None:
         """`sizes` is what the other regions cost."""
         sizes, names = dict(sizes), set(globs)
-        # A glob that filled the window would leave no room for a first message.
         if (conversation := window.blueprint.conversation) in sizes:
-            least = min(window.stores[conversation].budget, _tenth(window))
-            sizes[conversation] = max(sizes[conversation], least)
-        total = sum(sizes.values())
+            sizes[conversation] += _first_messages(window, sizes)
         self._free: dict[frozenset[str], int] = {}
-        for stage in window.blueprint.stages or [None]:
-            hidden = frozenset(window.blueprint.stage(stage).hide)
-            taken = total - sum(sizes.get(name, 0) for name in hidden) + window.instruction_cost(stage)
-            free, view = window.capacity - window.tool_cost - taken, hidden & names
+        for hidden, free in _free_in_each_stage(window, sizes):
+            view = hidden & names
             self._free[view] = min(free, self._free.get(view, free))
         self._waiting = {hidden: len(names) - len(hidden) for hidden in self._free}
 

@@ -3,7 +3,7 @@
 from collections import OrderedDict
 
 from lev.model.entry import Entry, WriteResult
-from lev.model.events import EVENTS, Event, event
+from lev.model.events import Event, event
 from lev.model.region import Region
 
 
@@ -100,15 +100,22 @@ class Change:
         self.before.setdefault(store, {}).setdefault(entry.seq, entry)
         store.remove(entry)
 
+    def amend(self, store: Store, old: Entry, new: Entry) -> None:
+        self.put(store, new)
+        if old in self.stored:
+            self.stored[self.stored.index(old)] = new
+        else:
+            self.replaced.append(old)
+
     def evict(self, store: Store, entries: list[Entry], reason: str, code: str = "evicted") -> None:
-        if self.is_copy:
-            code = "render-evicted"
-        if code.endswith("evicted"):
-            reason = f"{EVENTS[code].tally}; {reason}"
+        code = "render-evicted" if self.is_copy else code
+        outcome = {"evicted": "evicted; ", "render-evicted": "left out of the request; "}.get(code, "")
         for entry in entries:
             self.remove(store, entry)
             self.evicted.append(entry)
-            self.events.append(event(code, store.name, f"{entry.label} ({entry.tokens:,} tokens): {reason}"))
+            self.events.append(
+                event(code, store.name, f"{entry.label} ({entry.tokens:,} tokens): {outcome}{reason}")
+            )
 
     def undo(self) -> None:
         for store, before in self.before.items():

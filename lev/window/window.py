@@ -47,7 +47,7 @@ class Window:
         for name, region in blueprint.regions.items():
             heading = 0 if region.kind == "custom" else counter.count(costs.heading(name, region))
             self.stores[name] = Store(name, region, region.fixed_budget(blueprint.model.window) or 0, heading)
-        self._yielding = [
+        self.yielders = [
             store
             for kind in _YIELDING_ORDER
             for store in self.stores.values()
@@ -68,9 +68,9 @@ class Window:
         return [store for name, store in self.stores.items() if name not in hidden]
 
     def yielding(self) -> list[Store]:
-        """The regions that make room when the window is full, in the order in which they do."""
+        """The visible ones of the regions that make room when the window is full, in that order."""
         hidden = self.blueprint.stage(self.stage).hide
-        return [store for store in self._yielding if store.name not in hidden]
+        return [store for store in self.yielders if store.name not in hidden]
 
     def room_for(self, store: Store) -> int:
         """What the window could give this region if all others yielded."""

@@ -28,6 +28,9 @@ def write(window: Window, drafts: Iterable[tuple[str, Entry]]) -> WriteResult:
 
 def _write(window: Window, change: Change, store: Store, draft: Entry) -> None:
     draft = replace(draft, seq=change.last_seq + 1)
+    if draft.kind == "assistant_turn" and change.stored and change.stored[-1].kind == "assistant_turn":
+        # The entries of one reply go back together, or not at all.
+        draft = replace(draft, group=change.stored[-1].group)
     if draft.kind == "tool_result":
         draft = results.with_its_call(window, store, draft)
     draft = measured(draft, window.counter, store.region)

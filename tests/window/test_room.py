@@ -156,3 +156,16 @@ def test_a_write_elsewhere_never_evicts_the_latest_message(make):
     with pytest.raises(lev.BudgetError, match="conversation 4"):
         fill(context, "pinned", "p", 100)
     assert held(context, "conversation") == "n"
+
+
+def test_large_results_leave_room_for_what_follows_them(make):
+    context = make({"conversation": {"kind": "sliding_window"}})
+    add(context, assistant("", *"abcd"), *(result(id, words(900)) for id in "abcd"), user("Now sum up."))
+    assert len(context.entries("conversation")) == 6
+
+
+def test_a_write_elsewhere_may_cut_the_latest_results(make):
+    context = make({"conversation": {"kind": "temporary"}})
+    [before] = add(context, assistant("", "a"), result("a", words(700))).stored
+    assert fill(context, "pinned", "p", 500).replaced == (before,)
+    assert (codes(context), count(context.render()) <= 1000) == (["truncated"], True)

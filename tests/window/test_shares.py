@@ -153,3 +153,23 @@ def test_a_seed_that_overflows_the_window_is_cut_if_it_may_be(project, truncate,
     context = project.seed({"model": {"window": 4000}, "regions": regions})
     assert [event.code for event in context.events if event.severity == "warning"] == [outcome]
     assert (context.report().tokens > 2900) == (outcome == "truncated")
+
+
+def test_a_seed_cut_for_the_window_outlasts_a_message_a_stage_and_a_refresh(project):
+    project.write("big.txt", "a line\n" * 3000)
+    read = {"tools": [{"name": "read_file", "args": {"path": "big.txt"}}], "refresh": "each_stage"}
+    regions = {
+        "diff": {"kind": "temporary", "seed": "caller_input", "truncate": "end", "budget": "20%"},
+        "docs": {"seed": {"files": ["big.txt"]}, "budget": "30%"},
+        "log": {"kind": "temporary", "seed": read, "budget": "50%"},
+        "conversation": {"kind": "sliding_window", "budget": "20%"},
+    }
+    blueprint = {
+        "model": {"window": 4000},
+        "regions": regions,
+        "stages": {"a": {}, "b": {"instructions": "Go. " * 50}},
+    }
+    context = project.seed(blueprint, regions={"diff": "word " * 500})
+    context.add_message({"role": "user", "content": "Why does it fail?"})
+    context.enter_stage("b")
+    assert all(part in context.render() for part in ("## log", "word " * 499, "Why does it fail?"))
