@@ -206,7 +206,10 @@ class Context:
         return gate
 
     def _updated_gate(self) -> "Gate":
-        self._gate.forget_broken_servers()
+        for server in self._gate.forget_broken_servers():
+            self._log.extend(
+                [event("server-lost", None, f"the server `{server}` starts afresh at its next call")]
+            )
         for store in self._filling.window.stores.values():
             if store.has_held_content:
                 self._gate.taint(*store.region.seeded_taint)

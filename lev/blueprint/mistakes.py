@@ -151,8 +151,8 @@ class _Explainer:
                 return None, "it is a key of the region: move it out of `seed`"
             if owner.get("required", [""])[0] in SEED_KEYS:
                 return None, f"only a `{owner['required'][0]}` seed has it"
-        if path[2:4] == ("seed", "tools") and len(path) == 5 and not closest(key, allowed):
-            return "name", f"if it is the tool, write `{{name: {short(key)}, args: {{...}}}}`"
+        if _is_call(path) and not closest(key, allowed):
+            return None, "a call is `{name: TOOL, args: {NAME: VALUE}}`"
         if ":" in key and (meant := closest(key.partition(":")[0], allowed)):
             return meant, "put a space after the `:`"
         if key in _FOREIGN_KEYS:
@@ -167,7 +167,7 @@ class _Explainer:
             and key in ("exclude", "rank_by", "ok_exit", "refresh")
         ):
             return None, "it is a key of the seed: move it under `seed`"
-        if path[:1] == ("regions",) and len(path) == 2 and key in self._root["properties"]:
+        if path[:1] == ("regions",) and len(path) == 2 and key != "name" and key in self._root["properties"]:
             return None, "it is a top-level key: remove its indentation"
         return None, f"the keys here are {listing(allowed)}"
 
@@ -175,8 +175,9 @@ class _Explainer:
         for key in schema["required"]:
             if key in value:
                 continue
-            unknown = (other for other in value if other not in schema.get("properties", ()))
-            if any(key == "name" or closest(other, [key]) for other in unknown):
+            unknown = [other for other in value if other not in schema.get("properties", ())]
+            # The finding for the unknown key says it all.
+            if (unknown and _is_call(path)) or any(closest(other, [key]) for other in unknown):
                 yield Mistake(path, None)
                 continue
             help = "add `regions:`, and a region under it" if key == "regions" else f"add `{key}: ...`"
@@ -240,6 +241,10 @@ class _Explainer:
     def _mistake(self, code: Code, path: KeyPath, message: str, help: str, at_key: bool = False) -> Mistake:
         help = NO_BREAK_HELP if NO_BREAK_SPACE in message else help
         return Mistake(path, Finding(code, self._document.locate(path, at_key), message, help))
+
+
+def _is_call(path: KeyPath) -> bool:
+    return len(path) == 5 and path[2:4] == ("seed", "tools")
 
 
 def _has_no_colon(document: Document, path: KeyPath) -> bool:

@@ -25,8 +25,9 @@ _GUIDES = (
     "contributing.md",
     "contributing.rst",
 )
-# Beside a manifest these hold built or foreign code. Elsewhere, `build` is a name like any other.
-_FOREIGN_FOLDERS = frozenset({"vendor", "third_party", "dist", "build", "target", ".next", ".venv", "venv"})
+_FOREIGN_FOLDERS = ("node_modules", "vendor", "third_party", ".next", ".venv")
+# These count only beside a manifest. Elsewhere, `build` is a name like any other.
+_BUILT_FOLDERS = ("dist", "build", "target", "venv")
 _MANIFESTS = (
     "package.json pyproject.toml setup.py Cargo.toml go.mod pom.xml build.gradle build.gradle.kts "
     "CMakeLists.txt composer.json Gemfile"
@@ -82,7 +83,8 @@ def _source_glob(files: list[str]) -> str | None:
     else:
         return None
     pattern = f"**/*.{suffixes[0]}" if len(suffixes) == 1 else f"**/*.{{{','.join(suffixes)}}}"
-    exclude = ["**/node_modules" if folder.endswith("node_modules") else folder for folder in foreign]
+    names = {folder: folder.rpartition("/")[2] for folder in foreign}
+    exclude = [f"**/{name}" if name in _FOREIGN_FOLDERS else folder for folder, name in names.items()]
     exclude += ["**/*.min.*"] if any(".min." in path.name for path in own) else []
     excluded = f"\n      exclude: {json.dumps(list(dict.fromkeys(exclude)))}  # built or third-party code"
     return f"      glob: {json.dumps(pattern)}" + (excluded if exclude else "")
@@ -98,11 +100,8 @@ def _foreign_folders(files: list[str]) -> list[str]:
         parts = folder.split("/")
         for depth, part in enumerate(parts):
             parent, path = "/".join(parts[:depth]), "/".join(parts[: depth + 1])
-            if (
-                part == "node_modules"
-                or path in environments
-                or (part in _FOREIGN_FOLDERS and parent in projects)
-            ):
+            is_built = path in environments or (part in _BUILT_FOLDERS and parent in projects)
+            if is_built or part in _FOREIGN_FOLDERS:
                 found.add(path)
                 break
     return sorted(found)

@@ -93,7 +93,8 @@ def read(role: str, content: list[Any]) -> list[Entry]:
     parts = list(map(_read_part, content))
     results = [part for part in parts if isinstance(part, Entry)]
     said = [part for part in parts if not isinstance(part, Entry)]
-    if not all(isinstance(part, str) for part in said) if role == "user" else results:
+    misplaced = [part for part in said if not isinstance(part, str)] if role == "user" else results
+    if misplaced:
         raise LevError("tool calls and thinking belong to the assistant, and tool results to the user")
     if role == "assistant":
         # Citations split a sentence into several blocks.

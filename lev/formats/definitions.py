@@ -19,11 +19,16 @@ def tool_definitions(tools: Any, format: str | None = None) -> list[Data]:
     definitions = well_formed_data(tools or [])
     if not (isinstance(definitions, list) and all(isinstance(tool, dict) for tool in definitions)):
         raise UsageError("tool definitions must be a list of objects")
-    for number, tool in enumerate(definitions if format in _TOOL_SHAPES else (), 1):
+    if format in _TOOL_SHAPES:
+        _check_shapes(definitions, format)
+    return definitions
+
+
+def _check_shapes(definitions: list[Data], format: str) -> None:
+    for number, tool in enumerate(definitions, 1):
         if (owner := _provider_of(tool)) not in (None, format):
             message = f"tool definition {number} is in the {owner} format, and the request in {format}"
-            raise UsageError(message, f"write it as {_TOOL_SHAPES[str(format)]}")
-    return definitions
+            raise UsageError(message, f"write it as {_TOOL_SHAPES[format]}")
 
 
 def _provider_of(tool: Data) -> str | None:

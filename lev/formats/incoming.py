@@ -16,7 +16,9 @@ _STOP_REASONS = (
     ("error", "message"),
     ("incomplete_details", "reason"),
     ("candidates", "finishReason"),
+    ("candidates", "finish_reason"),
     ("promptFeedback", "blockReason"),
+    ("prompt_feedback", "block_reason"),
 )
 _UNCARRIED_FIELDS = ("automaticFunctionCallingHistory", "automatic_function_calling_history")
 
@@ -65,7 +67,9 @@ def _notes(data: Data, entries: list[Entry]) -> Iterator[tuple[str, str]]:
 def _entries(data: Data) -> list[Entry]:
     if "choices" in data:
         return openai.read(_answer(data, "choices", "message"))
-    if "candidates" in data or "promptFeedback" in data:
+    if "error" in data and "role" not in data and "region" not in data:
+        raise _no_answer(data)
+    if "candidates" in data or "promptFeedback" in data or "prompt_feedback" in data:
         return gemini.read({**_answer(data, "candidates", "content"), "role": "model"})
     if "parts" in data or (data.get("role") == "model" and "content" not in data):
         return gemini.read(data)
@@ -77,8 +81,6 @@ def _entries(data: Data) -> list[Entry]:
     if "type" in data:
         return responses.read([data])
     if "output" in data:
-        if "error" in data:
-            raise _no_answer(data)
         return responses.read(field(data, "output", list)) or [Entry("", "assistant_turn")]
     if "region" not in data:
         raise LevError("`role` is missing", "a text entry has `region` and `content` instead")

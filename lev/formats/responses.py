@@ -62,19 +62,16 @@ def read(items: list[Any]) -> list[Entry]:
     results: list[Entry] = []
     # The API takes a reasoning item back only with the item that followed it, under that item's id.
     ids: tuple[str, ...] = ()
-    kinds = [field(item, "type", str) for item in items]
-    messages_to_come = kinds.count("message")
-    for kind, item in zip(kinds, items, strict=True):
-        held = set(map(type, replies[-1])) if kind in ("reasoning", "message") else ()
+    for item in items:
+        kind, held = field(item, "type", str), set(map(type, replies[-1]))
         # Each message has an id and a phase of its own, but calls made together stay together.
-        if str in held and (messages_to_come or Call not in held):
+        if kind in ("reasoning", "message") and str in held and Call not in held:
             replies.append([])
         match kind:
             case "reasoning":
                 replies[-1].append(Native(PROVIDER, present(item, *item), is_thinking=True))
                 ids = ("id",)
             case "message":
-                messages_to_come -= 1
                 replies[-1].append(text_of(item.get("content")))
                 if fields := present(item, *ids, "phase"):
                     replies[-1].append(Native(PROVIDER, fields))

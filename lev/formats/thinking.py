@@ -23,16 +23,16 @@ def assistant_turn(parts: Iterable[str | Call | Native], separator: str = "\n\n"
 
 
 def assistant_turns(parts: Sequence[str | Call | Native], separator: str = "\n\n") -> list[Entry]:
-    """An entry has one text, so thinking between two texts begins another entry."""
-    last_text = max((index for index, part in enumerate(parts) if isinstance(part, str)), default=0)
+    """An entry has one text, so thinking between two texts begins another. Calls stay in one entry."""
     turns: list[list[str | Call | Native]] = [[]]
-    has_text = False
+    held: set[type] = set()
+    last_text = max((index for index, part in enumerate(parts) if isinstance(part, str)), default=0)
     for index, part in enumerate(parts):
-        if isinstance(part, Native) and part.is_thinking and has_text and index < last_text:
+        if isinstance(part, Native) and str in held and Call not in held and index < last_text:
             turns.append([])
-            has_text = False
+            held.clear()
         turns[-1].append(part)
-        has_text = has_text or isinstance(part, str)
+        held.add(type(part))
     return [assistant_turn(turn, separator) for turn in turns]
 
 

@@ -12,6 +12,7 @@ from lev.model.findings import Location
 _SPACE = re.compile(r"[\s\ufeff]*")
 _DECODER = json.JSONDecoder()
 _MESSAGE_KEYS = ("messages", "input", "contents")
+_SYSTEM_KEYS = ("system", "instructions", "systemInstruction", "system_instruction")
 
 
 def read_transcript(text: str, file: str) -> Iterator[tuple[Location, Any]]:
@@ -31,11 +32,21 @@ def _whole_replies(messages: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, A
             yield from group
 
 
+def _is_request_body(value: Any) -> bool:
+    if not isinstance(value, dict) or "role" in value or "type" in value:
+        return False
+    return any(isinstance(value.get(key), list | str) for key in _MESSAGE_KEYS)
+
+
 def _is_output_item(item: Any) -> bool:
     if not isinstance(item, dict) or "region" in item:
         return False
-    # Anthropic's replies have the type `message` too, but no status.
-    is_text = item.get("type") == "message" and item.get("role") == "assistant" and "status" in item
+    # Anthropic's replies have the type `message` too, but no status and other parts.
+    parts = item["content"] if isinstance(item.get("content"), list) else []
+    is_output = "status" in item or any(
+        isinstance(of, dict) and of.get("type") == "output_text" for of in parts
+    )
+    is_text = item.get("type") == "message" and item.get("role") == "assistant" and is_output
     return is_text or item.get("type") in ("reasoning", "function_call")
 
 
@@ -51,7 +62,7 @@ class _Scanner:
                 yield from self._array()
                 continue
             start, value = self._position, self._value()
-            if isinstance(value, dict) and any(isinstance(value.get(key), list) for key in _MESSAGE_KEYS):
+            if _is_request_body(value):
                 self._position = start
                 yield from self._request_body()
             else:
@@ -73,7 +84,9 @@ class _Scanner:
             self._take(":")
             if self._next() == "[" and key in _MESSAGE_KEYS:
                 yield from self._array()
-            elif (value := self._value()) and key in ("system", "instructions", "systemInstruction"):
+            elif (value := self._value()) and key in _MESSAGE_KEYS:
+                yield start, {"role": "user", "content": value}
+            elif value and key in _SYSTEM_KEYS:
                 content = value.get("parts") if isinstance(value, dict) else value
                 yield start, {"role": "system", "content": content}
         self._take("}")

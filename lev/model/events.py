@@ -19,6 +19,7 @@ EVENTS = {
     "hook-fallback": _Meaning("warning", "hook calls failed"),
     "needs-trust": _Meaning("warning", "ignored without trust"),
     "invalid-arguments": _Meaning("note", "with arguments that are not a JSON object"),
+    "server-lost": _Meaning("note", "servers started afresh"),
     "empty-reply": _Meaning("note", "with no text and no call"),
     "field-omitted": _Meaning("note", "with a field that lev does not carry"),
     "glob-omitted": _Meaning("note", "left out to fit the budget"),

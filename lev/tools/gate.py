@@ -56,10 +56,12 @@ class Gate:
         data = text[: OUTPUT_LIMIT + 1].encode()
         return Result(data[:OUTPUT_LIMIT].decode(errors="ignore"), len(data) <= OUTPUT_LIMIT)
 
-    def forget_broken_servers(self) -> None:
+    def forget_broken_servers(self) -> list[str]:
         """Their next call starts them again."""
-        for name in [name for name, connection in self._connections.items() if connection.is_broken]:
+        broken = [name for name, connection in self._connections.items() if connection.is_broken]
+        for name in broken:
             self._connections.pop(name).close()
+        return broken
 
     def close(self) -> None:
         while self._connections:

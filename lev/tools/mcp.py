@@ -16,8 +16,9 @@ from typing import Any, TypeVar
 import anyio
 import httpx2
 from anyio.from_thread import start_blocking_portal
-from mcp import Client, MCPError, StdioServerParameters, stdio_client
+from mcp import Client, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.exceptions import ConnectionClosedError
 
 from lev.host.process import OUTPUT_LIMIT, POLL_SECONDS, kill_marked, new_marker
 from lev.model.errors import ToolError
@@ -35,11 +36,11 @@ for _logger in ("mcp", "client"):
 
 
 class Connection:
-    """Starts the server once. If that fails, every call reports the same failure."""
+    """Starts the server once. When it is broken, every call reports that, until the gate replaces it."""
 
     def __init__(self, name: str, server: Server, workdir: Path) -> None:
         self._name = name
-        self.is_broken = False
+        self._is_lost = False
         self._expanded: dict[str, str] = {}
         self._marker = new_marker()
         self._resources = contextlib.ExitStack()
@@ -49,6 +50,10 @@ class Connection:
         self._portal = self._resources.enter_context(start_blocking_portal())
         self._thread = self._portal.call(threading.current_thread)
         self._session = self._portal.start_task_soon(self._serve, server, workdir)
+
+    @property
+    def is_broken(self) -> bool:
+        return self._is_lost or self._session.done()
 
     def parameters(self, tool: str, deadline: float) -> dict[str, Any]:
         tools = self._wait(self._ready, deadline)[1]
@@ -129,9 +134,8 @@ class Connection:
                 self._ready.set_exception(RuntimeError("it timed out while starting"))
         except (Exception, CancelledError) as error:
             problem = f"failed: {_innermost(error)}"
-            # A plain MCPError is the server's answer, unless it says that it has forgotten the session.
-            self.is_broken |= type(error) is not MCPError or "Session terminated" in problem
-        self.is_broken |= self._session.done()
+            # The SDK has no type of its own for an HTTP server that has forgotten the session.
+            self._is_lost |= isinstance(error, ConnectionClosedError) or "Session terminated" in problem
         self._stderr.seek(max(0, self._stderr.seek(0, os.SEEK_END) - 4000))
         said = " | ".join(self._stderr.read().strip().splitlines()[-3:])
         message = f"the server `{self._name}` {problem}" + (f"; it said: {said}" if said else "")

@@ -32,7 +32,7 @@ def found(project, blueprint):
         (
             "regions:\n  a:\n    seed:\n      tools:\n        - git_log: {count: 5}\n",
             5,
-            "{name: git_log, args:",
+            "{name: TOOL, args:",
         ),
         ("regions:\n  a: {required: true, seed: {files: [lev.yaml, gone.md]}}", 2, "needs every file"),
         ("regions:\n  a: {seed: {files: [lev.yaml, '*.py']}}", 2, "use `glob`"),

@@ -13,6 +13,7 @@ PROJECTS = {
         "src/build/page.ts": "wanted",
         "web/package.json": "{}",
         "web/build/e.ts": "foreign",
+        "app/static/vendor/g.js": "foreign",
         "env/pyvenv.cfg": "",
         "env/lib/f.py": "foreign",
     },

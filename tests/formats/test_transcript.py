@@ -108,6 +108,8 @@ def test_bad_json_names_its_line(text, line):
         ({"role": "user", "parts": [{"inlineData": {}}]}, "type `inlineData`"),
         ({"promptFeedback": {"blockReason": "SAFETY"}}, r"holds no answer \(SAFETY"),
         ({"candidates": [{"finishReason": "RECITATION"}]}, r"holds no answer \(RECITATION"),
+        ({"candidates": [{"finish_reason": "SAFETY"}]}, r"holds no answer \(SAFETY"),
+        ({"type": "error", "error": {"message": "Overloaded"}}, r"holds no answer \(Overloaded"),
         ({"output": [], "error": {"message": "Overloaded"}}, r"holds no answer \(Overloaded"),
         ({**user("x"), "key": "k"}, "a message has no `key`"),
         ({**assistant("", "a"), "role": "user"}, "belong to an assistant"),
@@ -222,47 +224,46 @@ def test_altering_a_returned_call_leaves_the_context_alone(project):
     assert "password" not in context.render()
 
 
-def interleaved(format):
-    if format == "anthropic":
-        return [
-            part
-            for name in "ab"
-            for part in (
-                {"type": "thinking", "thinking": name, "signature": name},
-                {"type": "text", "text": name},
-            )
-        ]
-    return [
-        item
-        for name in "ab"
-        for item in (
-            {"type": "reasoning", "id": f"rs_{name}", "summary": []},
-            {
-                "type": "message",
-                "id": f"m_{name}",
-                "role": "assistant",
-                "status": "completed",
-                "content": name,
-            },
-            {"type": "function_call", "id": f"fc_{name}", "call_id": name, "name": "f", "arguments": "{}"},
-        )
-    ]
+def interleaved():
+    thinking = {"type": "thinking", "thinking": "Hmm.", "signature": "s"}
+    return [thinking, {"type": "text", "text": "One."}, thinking, {"type": "text", "text": "Two."}]
 
 
-def test_thinking_between_two_texts_stays_there(project):
-    context = project.seed(LIVE)
-    context.add_message(assistant(interleaved("anthropic")))
+def test_thinking_between_two_texts_stays_there_and_leaves_with_them(project):
+    context = project.seed({**LIVE, "regions": {"conversation": {"kind": "sliding_window", "max_items": 2}}})
+    context.add_message(assistant(interleaved()))
     sent = context.render("anthropic")["messages"][1]["content"]
     assert [part["type"] for part in sent] == ["thinking", "text", "thinking", "text"]
+    assert len(context.add_message(user("Go on.")).evicted) == 2
 
 
 def test_saved_response_items_keep_their_reasoning(project):
-    context, items = project.seed(LIVE), interleaved("responses")
-    results = [{"type": "function_call_output", "call_id": name, "output": "done"} for name in "ab"]
-    for _, message in read_transcript(json.dumps(items + results), "t"):
+    text = [{"type": "output_text", "text": "Reading."}]
+    items = [
+        {"type": "reasoning", "id": "rs", "summary": []},
+        {"type": "message", "id": "m", "role": "assistant", "content": text},
+        *({"type": "function_call", "id": name, "call_id": name, "name": "f"} for name in "ab"),
+        *({"type": "function_call_output", "call_id": name, "output": "done"} for name in "ab"),
+    ]
+    context = project.seed(LIVE)
+    for _, message in read_transcript(json.dumps(items), "t"):
         context.add_message(message)
-    sent = [item["id"] for item in context.render("responses")["input"] if "id" in item]
-    assert (sent, codes(context)) == ([item["id"] for item in items], [])
+    sent = context.render("responses")["input"][1:]
+    assert ([item["type"] for item in sent], codes(context)) == ([item["type"] for item in items], [])
+
+
+@pytest.mark.parametrize(
+    ("body", "notes"),
+    [
+        ({"model": "m", "input": "Hi"}, []),
+        ({"contents": "Hi", "system_instruction": {"parts": [{"text": "Be brief."}]}}, ["system-message"]),
+    ],
+)
+def test_a_saved_request_may_hold_plain_text(project, body, notes):
+    context = project.seed(LIVE)
+    for _, message in read_transcript(json.dumps(body), "t"):
+        context.add_message(message)
+    assert (context.render(), codes(context)) == ("user: Hi", notes)
 
 
 @pytest.mark.parametrize("format", rules.RULES)

@@ -133,6 +133,7 @@ def test_a_live_context_outlasts_a_crash(project, transport):
         with pytest.raises(lev.ToolError):
             context.call_tool("s__crash")
         assert context.call_tool("s__echo", {"text": "back"}) == "back"
+        assert codes(context) == ["server-lost"]
 
 
 def test_a_crashed_server_is_quoted_and_not_started_again(project):
