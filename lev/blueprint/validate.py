@@ -1,7 +1,6 @@
 """Every finding for a blueprint. Nothing runs but sandboxed Lua."""
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from lev.blueprint.load import examine, in_order
 from lev.blueprint.rules import advice, scripts, sizes, tools
 from lev.blueprint.rules.workdir import PathRules
 from lev.host.paths import Root, Roots, workdir_root
-from lev.model.findings import Finding
+from lev.model.findings import Finding, silences
 
 _RULES = (
     sizes.over_budget,
@@ -20,7 +19,6 @@ _RULES = (
     advice.comments_in_text,
     tools.permissions,
 )
-_IGNORE = re.compile(r"(?:#|--)\s*lev:\s*ignore\[([\w\s,-]+)\]")
 
 
 def validate(*paths: str | os.PathLike[str], workdir: str | os.PathLike[str] = ".") -> list[Finding]:
@@ -49,5 +47,4 @@ def _findings(path: Path, root: Root, path_rules: PathRules) -> Iterator[Finding
 
 
 def _is_ignored(finding: Finding) -> bool:
-    comment = _IGNORE.search(finding.location.source) if finding.severity != "error" else None
-    return comment is not None and finding.code in re.split(r"[\s,]+", comment[1])
+    return finding.severity != "error" and silences(finding.location.source, finding.code)

@@ -8,6 +8,7 @@ import msgspec
 import platformdirs
 
 from lev.model.errors import LevError
+from lev.text import decode_unicode
 
 FORMAT_VERSION = 1
 
@@ -32,7 +33,7 @@ def read_approvals() -> list[Approval]:
     if not (path.is_absolute() and os.path.exists(path)):
         return []
     try:
-        stored = msgspec.json.decode(path.read_bytes(), type=_File)
+        stored = msgspec.json.decode(decode_unicode(path.read_bytes(), str(path)), type=_File)
         if stored.version != FORMAT_VERSION:
             raise LevError(f"{path} has format {stored.version}, from a newer lev", "upgrade lev")
         return msgspec.json.decode(stored.approvals, type=list[Approval])

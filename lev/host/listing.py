@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from lev.host.paths import Root, Roots
 from lev.model.errors import LevError
 from lev.model.seeds import Glob
+from lev.text import well_formed
 
 # Matching backtracks, so its cost is a power of the number of wildcards.
 _MOST_WILDCARDS = 4
@@ -29,19 +30,42 @@ def list_files(folder: Path) -> list[str]:
 def _walk(folder: Path) -> Iterable[str]:
     import rignore
 
+    from lev.host.git import repository_root
+
+    # git may be missing, or refuse another user's repository, whose ignore files still count.
+    in_repository = repository_root(folder) is not None
     walker = rignore.walk(
         folder,
         ignore_hidden=False,
         read_ignore_files=False,
-        read_parents_ignores=False,
-        require_git=False,
-        should_exclude_entry=lambda path: path.name == ".git",
+        read_parents_ignores=in_repository,
+        require_git=in_repository,
+        additional_ignores=[".git"],
     )
     try:
-        paths = [path for path in walker if os.path.islink(path) or not os.path.isdir(path)]
+        paths = [
+            path.relative_to(folder) for path in walker if os.path.islink(path) or not os.path.isdir(path)
+        ]
     except OSError as error:
         raise LevError(f"cannot list the files: {error}") from None
-    return (path.relative_to(folder).as_posix() for path in paths)
+    except ValueError:
+        names = (os.path.relpath(path, folder) for path in folder.rglob("*"))
+        odd = next((name for name in names if well_formed(name) != name), "a file")
+        help = "rename it or ignore it, or run `git init`: only git can list such a name"
+        raise LevError(f"the name of {well_formed(odd)} is not valid UTF-8", help) from None
+    return (path.as_posix() for path in paths if ".git" not in path.parts)
+
+
+def no_match_help(written: str, roots: Roots, is_glob: bool) -> str:
+    root, relative = roots.split(written)
+    if os.path.isdir(root.path / relative):
+        return f'that is a folder: use `glob: "{written.rstrip("/")}/**"`'
+    if "\\" in relative:
+        return "write paths with `/`"
+    if "*" in relative and not is_glob:
+        return "`files` takes no patterns: use `glob`"
+    place = f"{root.label} (--workdir)" if root is roots.workdir else root.label
+    return f"paths are relative to {place}" + (", and globs skip what git ignores" if is_glob else "")
 
 
 def split_pattern(pattern: str, roots: Roots) -> tuple[Root, str]:
@@ -96,7 +120,11 @@ def _matcher(patterns: tuple[str, ...], existing: set[str]) -> Callable[[str], b
     from wcmatch._wcparse import PatternLimitException
 
     def as_written(segment: str) -> str:
-        return glob.escape(segment, unix=True) if segment in existing and "*" not in segment else segment
+        if segment in existing and "*" not in segment:
+            return glob.escape(segment, unix=True)
+        if segment[:1] + segment[-1:] == "{}" and "," in segment and segment.count("{") == 1:
+            return "{" + ",".join(map(as_written, segment[1:-1].split(","))) + "}"
+        return segment
 
     spelled = ["/".join(map(as_written, pattern.split("/"))) for pattern in patterns]
     try:

@@ -19,6 +19,8 @@ _TOOLCHAIN_PARTS = (
     *("versions", "version", "plugins", "pyenv.d", "rbenv.d", "installs", "share"),
 )
 _ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
+# The user's `safe.directory` is hidden, and whatever a repository's config starts is confined here.
+_GIT_SETTINGS = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "safe.directory", "GIT_CONFIG_VALUE_0": "*"}
 # root needs no capability to change the kernel's settings through a writable /proc/sys.
 _KERNEL = ("--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev")
 
@@ -57,6 +59,7 @@ def sandbox_prefix(program: str, rights: Sandbox, workdir: Path) -> list[str]:
         args += ["--tmpfs", str(secret)] if secret.is_dir() else ["--ro-bind", "/dev/null", str(secret)]
     args += ["--bind" if rights.write else "--ro-bind", str(workdir), str(workdir), "--chdir", str(workdir)]
     args += ["--share-net"] if rights.network else []
+    args += (arg for variable in _GIT_SETTINGS.items() for arg in ("--setenv", *variable))
     return [*args, "--remount-ro", "/", "--setenv", "TMPDIR", "/tmp", "/bin/sh", "-c"]
 
 

@@ -155,7 +155,8 @@ CODES = {
     "secret-in-blueprint": Explanation(
         "warning",
         "The blueprint holds what looks like a credential.",
-        "Revoke it. Pass secrets to MCP servers as `${VARIABLE}`.",
+        "Revoke it. Pass secrets to MCP servers as `${VARIABLE}`. To keep an example in a `|` block, put "
+        "the ignore comment after the `|`.",
     ),
     "comment-in-text": Explanation(
         "warning",

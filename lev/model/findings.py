@@ -1,5 +1,6 @@
 """What `lev validate` reports, and where."""
 
+import re
 from collections.abc import Collection, Iterable
 from itertools import islice
 from typing import Literal
@@ -18,6 +19,7 @@ Code = Literal[
 ]  # fmt: skip
 # Comparing every mistake with every name would cost their product.
 _MOST_CHOICES = 200
+_IGNORE = re.compile(r"(?:#|--)\s*lev:\s*ignore\[([\w\s,-]+)\]")
 
 
 class Location(Struct, frozen=True, order=True):
@@ -83,3 +85,8 @@ def listing(names: Collection[str], most: int = 24) -> str:
 
 def _plain(word: str) -> str:
     return word.lower().replace("-", "").replace("_", "")
+
+
+def silences(line: str, code: Code) -> bool:
+    comment = _IGNORE.search(line)
+    return comment is not None and code in re.split(r"[\s,]+", comment[1])

@@ -18,7 +18,10 @@ from lev.setting import Setting
 from lev.text import decode
 
 _SIDE_BY_SIDE = 8
-_NOT_FOUND = 127
+_ADVICE: dict[int | None, str] = {
+    127: "check that the program is installed and on PATH",
+    128: "if git cannot read the repository, use the tools `git_log`, `git_diff` and `git_status`",
+}
 # These can hold credentials, and git refuses to run with only some of them.
 _GIT_SETTINGS = ("GIT_CONFIG_COUNT", "GIT_CONFIG_KEY_", "GIT_CONFIG_VALUE_", "GIT_CONFIG_PARAMETERS")
 
@@ -114,9 +117,7 @@ class Commands:
         if outcome.exit_code not in seed.ok_exit and not outcome.stopped:
             said = " | ".join(redact(text)[0].strip().splitlines()[-3:])[-400:]
             message = f"`{name}` exited with {outcome.exit_code}" + (f": {said}" if said else "")
-            advice = f"if {outcome.exit_code} is fine, add it to `ok_exit`"
-            if outcome.exit_code == _NOT_FOUND:
-                advice = "check that the program is installed and on PATH"
+            advice = _ADVICE.get(outcome.exit_code) or f"if {outcome.exit_code} is fine, add it to `ok_exit`"
             raise SeedError(message, self._help(rights, advice))
         material = Material(
             region, [output_piece(name, text, setting.masks(region), not outcome.stopped, False)]

@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lev.host import paths
-from lev.host.listing import Selector
+from lev.host.listing import Selector, no_match_help
 from lev.model.errors import LevError, PathOutsideError, SeedError
 from lev.model.findings import listing
 from lev.model.seeds import Glob
@@ -135,7 +135,8 @@ def from_glob(region: str, seed: Glob, setting: Setting, selector: Selector) -> 
     except LevError as error:
         raise SeedError(error.message, error.help) from None
     if not selected:
-        raise SeedError(f"no file matches {listing(seed.patterns, 3)}", "globs skip what git ignores")
+        help = no_match_help(seed.patterns[0], setting.roots, is_glob=True)
+        raise SeedError(f"no file matches {listing(seed.patterns, 3)}", help)
     material, files, names = Material(region), {}, set[str]()
     resolve_folder = cache(paths.Root.resolve)
     for root, relative in selected:

@@ -41,6 +41,7 @@ class Connection:
     def __init__(self, name: str, server: Server, workdir: Path) -> None:
         self._name = name
         self._is_lost = False
+        self._http_error = ""
         self._expanded: dict[str, str] = {}
         self._marker = new_marker()
         self._resources = contextlib.ExitStack()
@@ -99,7 +100,9 @@ class Connection:
     async def _transport(self, server: Server, workdir: Path) -> AsyncIterator[Any]:
         if isinstance(server, HttpServer):
             headers = {name: self._expand(value) for name, value in server.headers.items()}
-            async with httpx2.AsyncClient(headers=headers, timeout=None) as http:
+            async with httpx2.AsyncClient(
+                headers=headers, timeout=None, event_hooks={"response": [self._note_status]}
+            ) as http:
                 url = self._expand(server.url)
                 yield streamable_http_client(url, http_client=http, max_sse_event_size=8 * OUTPUT_LIMIT)
         else:
@@ -111,6 +114,11 @@ class Connection:
                 encoding_error_handler="replace",
             )
             yield stdio_client(program, self._stderr)
+
+    async def _note_status(self, response: httpx2.Response) -> None:
+        """The SDK's error does not say which status the server answered with."""
+        if response.request.method == "POST":
+            self._http_error = f" (HTTP {response.status_code})" if response.is_error else ""
 
     def _expand(self, text: str) -> str:
         def value(match: re.Match[str]) -> str:
@@ -133,7 +141,7 @@ class Connection:
                 self._ready = Future()
                 self._ready.set_exception(RuntimeError("it timed out while starting"))
         except (Exception, CancelledError) as error:
-            problem = f"failed: {_innermost(error)}"
+            problem = f"failed: {_innermost(error)}{self._http_error}"
             # The SDK has no type of its own for an HTTP server that has forgotten the session.
             self._is_lost |= isinstance(error, ConnectionClosedError) or "Session terminated" in problem
         self._stderr.seek(max(0, self._stderr.seek(0, os.SEEK_END) - 4000))

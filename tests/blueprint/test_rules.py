@@ -34,7 +34,7 @@ def found(project, blueprint):
             5,
             "{name: TOOL, args:",
         ),
-        ("regions:\n  a: {required: true, seed: {files: [lev.yaml, gone.md]}}", 2, "needs every file"),
+        ("regions:\n  a: {required: true, seed: {files: [lev.yaml, gone.md]}}", 2, "(--workdir)"),
         ("regions:\n  a: {seed: {files: [lev.yaml, '*.py']}}", 2, "use `glob`"),
         ("regions:\n  a: {seed: {tools: [{name: read_file, args: {path: ../x}}]}}", 2, "stays inside"),
     ],
@@ -99,3 +99,19 @@ def test_literals_and_instructions_must_fit_together(project, hide):
     """
     findings = [(finding.code, finding.line) for finding in found(project, blueprint)]
     assert findings == ([] if hide else [("over-budget", 4)])
+
+
+def test_a_comment_on_a_block_excuses_only_that_block(project):
+    example = "ghp_" + "aB3" * 12
+    blueprint = f"""
+        regions:
+          a:
+            seed:
+              literal: |  # lev: ignore[secret-in-blueprint]
+
+                {example}
+            description: {example}
+    """
+    assert [(finding.code, finding.line) for finding in found(project, blueprint)] == [
+        ("secret-in-blueprint", 7)
+    ]

@@ -197,6 +197,14 @@ def test_a_terminal_gets_colour_folding_and_harmless_text(documented):
         assert "\x1b[2J" not in shown
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize("length", [29, 70])
+def test_a_long_name_never_cuts_a_figure(project, length):
+    project.blueprint({"model": {"name": "claude"}, "regions": {"a" * length: {"seed": {"literal": "hi"}}}})
+    shown = on_terminal("seed", "--summary")
+    assert ("123,904" in shown, "…" in shown) == (True, False)
+
+
 def test_a_closed_pipe_ends_quietly(project):
     project.write("big.txt", "word " * 100_000)
     project.blueprint("regions: {a: {seed: {files: [big.txt]}}}")

@@ -199,3 +199,7 @@ def test_a_bwrap_that_the_workdir_brings_is_not_run(project, monkeypatch, absolu
 def test_a_bwrap_that_cannot_make_namespaces_is_no_sandbox(project, tmp_path, monkeypatch):
     put_on_path(monkeypatch, program(tmp_path / "blocked/bwrap", "exit 1").parent)
     assert "no sandbox is available" in warnings_of(project.seed(command_blueprint("echo hello")))
+
+
+def test_git_takes_a_repository_of_any_owner(project):
+    assert output(project, "git config safe.directory") == "*"

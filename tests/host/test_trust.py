@@ -92,6 +92,11 @@ def test_a_version_1_file_is_read(project):
     assert is_trusted(project)
 
 
+def test_a_file_saved_by_a_windows_editor_is_read(project):
+    store(project, "\ufeff" + VERSION_1.replace("\n", "\r\n"))
+    assert is_trusted(project)
+
+
 def test_a_version_1_file_is_written_for_the_user_alone(project):
     project.seed(BLUEPRINT, confirm=yes)
     assert approvals_path().read_text() == VERSION_1.replace("WORKDIR", str(project.path))

@@ -175,8 +175,9 @@ def test_credentials_are_withheld_from_the_environment(project, monkeypatch, tru
     for name, value in {**withheld, "EDITOR": "a", "NPM_TOKEN": "a"}.items():
         monkeypatch.setenv(name, value)
     project.config({"security": {"allow_env_vars": ["NPM_TOKEN"]}})
-    names = set(text_of(project.seed(command_blueprint("env | cut -d= -f1"), trust=trust)).split())
-    assert names >= {"EDITOR", "NPM_TOKEN"}
+    variables = set(text_of(project.seed(command_blueprint("env"), trust=trust)).split())
+    assert variables >= {"EDITOR=a", "NPM_TOKEN=a"}
+    names = {variable.partition("=")[0] for variable in variables - {"GIT_CONFIG_VALUE_0=*"}}
     assert not names & set(withheld)
 
 

@@ -2,6 +2,7 @@ import os
 import random
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -266,3 +267,29 @@ def test_a_guessed_encoding_is_named(project, seed):
         "note: legacy.txt: not valid UTF-8, so read as cp1252",
         "note: it: legacy.txt: not valid UTF-8, so read as cp1252",
     ]
+
+
+def test_ignore_files_above_the_workdir_count_when_git_cannot_run(project, monkeypatch):
+    for name in ("sub/a.txt", "sub/local.txt", "sub/mine.txt"):
+        project.write(name, "text")
+    project.write(".gitignore", "local.txt\n!*/\n")
+    project.git("init", "-q")
+    project.write(".git/info/exclude", "mine.txt")
+    monkeypatch.setenv("PATH", "")
+    blueprint = {"regions": {"it": {"seed": {"glob": "**", "exclude": ["lev.yaml", ".gitignore"]}}}}
+    assert [*statuses(project.seed(blueprint, workdir="sub"), "it")] == ["a.txt"]
+    assert [*statuses(project.seed(blueprint), "it")] == ["sub/a.txt"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_that_only_git_can_list_is_named(project):
+    project.write(os.fsdecode(b"caf\xe9.txt"), "text")
+    [event] = project.seed({"regions": {"it": {"seed": {"glob": "**"}}}}).events
+    assert "the name of caf\ufffd.txt is not valid UTF-8" in event.message
+
+
+def test_a_segment_that_exists_matches_itself_inside_braces(project):
+    for folder in ("[id]", "home", "i"):
+        project.write(f"app/{folder}/p.tsx", "text")
+    context = project.seed({"regions": {"it": {"seed": {"glob": "app/{[id],home}/*"}}}})
+    assert [*statuses(context, "it")] == ["app/[id]/p.tsx", "app/home/p.tsx"]

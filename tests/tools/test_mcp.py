@@ -168,7 +168,10 @@ def test_a_server_that_never_answers_is_waited_for_once_and_stopped(project):
         assert ends(tag.split()[1])
 
 
-@pytest.mark.parametrize(("path", "message"), [("/silent", "timed out"), ("/broken", "failed")])
+@pytest.mark.parametrize(
+    ("path", "message"),
+    [("/silent", "timed out"), ("/broken", "failed: Server returned an error response (HTTP 500)")],
+)
 def test_an_http_server_that_does_not_work(project, http, path, message):
     with project.seed(blueprint({"url": http.url + path}, "s__pid", security=SHORT), trust=True) as context:
         assert f"the server `s` {message}" in warnings_of(context)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from lev.blueprint.subject import Subject
 from lev.model.blueprint import DEFAULT_WINDOW
-from lev.model.findings import Finding, listing
+from lev.model.findings import Finding, listing, silences
 from lev.model.rights import HttpServer
 from lev.model.seeds import Command, Literal, Tools
 from lev.model.values import KeyPath
@@ -84,8 +84,23 @@ def secrets(subject: Subject) -> Iterator[Finding]:
                 place = document.locate(("mcp_servers", name, key, variable))
                 masked = replace(place, source=place.source.replace(value, "*" * len(value)))
                 places[place.line] = masked, "credential"
+    excused = _excused_lines(document.text) if document.secrets else set()
     for start, end, kind in document.secrets:
         place = document.at_offset(start, end - start)
-        places[place.line] = place, kind
+        if place.line not in excused:
+            places[place.line] = place, kind
     for place, kind in places.values():
         yield Finding("secret-in-blueprint", place, f"this looks like a secret ({kind})", help)
+
+
+def _excused_lines(text: str) -> set[int]:
+    """A comment inside a `|` block would be part of its text, so one on the block's first line covers it."""
+    excused, depth = set(), None
+    for number, line in enumerate(text.split("\n"), 1):
+        indentation = len(line) - len(line.lstrip())
+        if depth is not None and (indentation > depth or not line.strip()):
+            excused.add(number)
+        else:
+            is_excuse = re.search(r": [|>][-+]? +#", line) and silences(line, "secret-in-blueprint")
+            depth = indentation if is_excuse else None
+    return excused

@@ -5,14 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lev.blueprint.subject import Subject
-from lev.host.listing import Selector, split_pattern
+from lev.host.listing import Selector, no_match_help, split_pattern
 from lev.host.paths import Roots
 from lev.model.errors import LevError, PathOutsideError
 from lev.model.findings import Code, Finding, listing
 from lev.model.seeds import Files, Glob
 from lev.model.values import KeyPath
-
-_NO_PATTERNS = "`files` takes no patterns: use `glob`"
 
 
 class _Problem(NamedTuple):
@@ -47,7 +45,7 @@ class PathRules:
             return
         try:
             if not self._selector.select(seed, roots):
-                help = _where(seed.patterns[0], roots, ", and globs skip what git ignores")
+                help = no_match_help(seed.patterns[0], roots, is_glob=True)
                 yield _Problem("no-match", ("glob",), f"no file matches {listing(seed.patterns, 3)}", help)
         except LevError as error:
             yield _Problem("invalid-value", ("glob",), error.message, error.help or "check the pattern")
@@ -59,13 +57,14 @@ def _missing_files(seed: Files, roots: Roots, required: bool) -> Iterator[_Probl
         index: file for index, file in enumerate(seed.paths) if not os.path.isfile(roots.resolve(file))
     }
     if len(missing) == len(seed.paths):
-        help = _NO_PATTERNS if any("*" in file for file in seed.paths) else _where(seed.paths[0], roots)
+        telling = next((file for file in seed.paths if "*" in file), seed.paths[0])
+        help = no_match_help(telling, roots, is_glob=False)
         yield _Problem("no-match", ("files",), f"found none of {listing(seed.paths, 3)}", help)
         return
     for index, file in missing.items():
         if required or "*" in file:
-            help = _NO_PATTERNS if "*" in file else _where(file, roots, ", and `required` needs every file")
-            yield _Problem("no-match", ("files", index), f"there is no file `{file}`", help)
+            message = f"there is no file `{file}`" + (", and the region is required" if required else "")
+            yield _Problem("no-match", ("files", index), message, no_match_help(file, roots, is_glob=False))
 
 
 def _confinement(seed: Files | Glob, roots: Roots) -> Iterator[_Problem]:
@@ -79,10 +78,3 @@ def _confinement(seed: Files | Glob, roots: Roots) -> Iterator[_Problem]:
             except LevError as error:
                 code: Code = "path-outside" if isinstance(error, PathOutsideError) else "invalid-value"
                 yield _Problem(code, (key, index), error.message, error.help or "")
-
-
-def _where(path: str, roots: Roots, remark: str = "") -> str:
-    root, relative = roots.split(path)
-    if os.path.isdir(root.path / relative):
-        return f'that is a folder: use `glob: "{path.rstrip("/")}/**"`'
-    return f"paths are relative to {root.label}{remark}"

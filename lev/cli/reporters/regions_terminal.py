@@ -95,15 +95,19 @@ def _sources(region: RegionReport, report: Report, whole: bool, width: int) -> I
 
 
 def _budgets(report: Report, width: int) -> Table:
-    table = Table(box=None, pad_edge=False, header_style="dim", padding=(0, 1))
-    for title in ("region", "tokens", "budget", "", "used"):
-        table.add_column(title, justify="left" if title == "region" else "right", no_wrap=True)
+    """A figure is never cut: the bar shrinks, and then long names fold."""
     all_rows = rows(report)
+    longest_name = max(len(name) for name, *_ in all_rows)
+    # Two counts of up to the window's width, the share, and four gaps.
+    left = width - 2 * max(len(f"~{report.window:,}"), len("budget")) - len("used") - 8
+    bar_width = max(6, min(32, left - max(longest_name, len("region"))))
+    table = Table(box=None, pad_edge=False, header_style="dim", padding=(0, 1))
+    table.add_column("region", overflow="fold", max_width=max(6, left - bar_width))
+    for title in ("tokens", "budget", "", "used"):
+        table.add_column(title, justify="right", no_wrap=True)
     hidden = {region.name for region in report.regions if region.hidden}
     for index, (name, _, tokens, budget) in enumerate(all_rows, 1):
-        bar = ProgressBar(
-            budget, tokens, max(6, min(32, width - 48)), complete_style="cyan", finished_style="cyan"
-        )
+        bar = ProgressBar(budget, tokens, bar_width, complete_style="cyan", finished_style="cyan")
         style = "bold" if index == len(all_rows) else "dim" if name in hidden or not tokens else None
         table.add_row(name, amount(tokens, report), f"{budget:,}", bar, share(tokens, budget), style=style)
     return table
