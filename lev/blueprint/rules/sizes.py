@@ -1,7 +1,6 @@
 """Text in the blueprint that cannot fit."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from lev.blueprint.subject import Subject
 from lev.model.blueprint import Model
@@ -15,9 +14,12 @@ from lev.window import costs
 _MARGIN = 10
 
 
-class _Text(NamedTuple):
-    heading: str
-    body: str
+class _Text:
+    def __init__(self, heading: str, body: str, scale: float) -> None:
+        self.heading = heading
+        self.body = body
+        # Most text fits at a token a byte, and then no vocabulary is loaded.
+        self.most_tokens = scale * len((heading + body).encode()) + _MARGIN if body else 0
 
 
 def over_budget(subject: Subject) -> Iterator[Finding]:
@@ -27,27 +29,32 @@ def over_budget(subject: Subject) -> Iterator[Finding]:
 
 
 def _uncuttable_literals(subject: Subject) -> Iterator[tuple[str, _Text]]:
+    scale = subject.blueprint.model.scale
     for name, seed in subject.seeds(Literal):
         region = subject.blueprint.regions[name]
         may_shrink = region.cut != "never" or (name in subject.hooks and subject.hooks[name].has_on_write)
         if not may_shrink and subject.intact("regions", name):
-            yield name, _Text("" if region.kind == "custom" else costs.heading(name, region), seed.text)
+            yield (
+                name,
+                _Text("" if region.kind == "custom" else costs.heading(name, region), seed.text, scale),
+            )
 
 
 def _too_large_alone(subject: Subject, literals: dict[str, _Text]) -> Iterator[Finding]:
     blueprint, model = subject.blueprint, subject.blueprint.model
-    capacity = model.capacity
+    capacity, scale = model.capacity, model.scale
     for name, text in literals.items():
         region = blueprint.regions[name]
         budget = min(region.fixed_budget(model.window) or region.clamp(capacity), capacity)
-        if size := _size_above(budget, [text], model):
+        if text.most_tokens > budget and (size := _size([text], model)) > budget:
             message = (
                 f"this literal takes {size:,} tokens with its heading, and `{name}` has room for {budget:,}"
             )
             help = "raise `budget`, shorten the text, or set `truncate`"
             yield subject.finding("over-budget", ("regions", name, "seed", "literal"), message, help)
     for name, stage in blueprint.stages.items():
-        if size := _size_above(capacity, [_Text("", stage.instructions)], model):
+        text = _Text("", stage.instructions, scale)
+        if text.most_tokens > capacity and (size := _size([text], model)) > capacity:
             message = f"these instructions take {size:,} tokens, and the window leaves {capacity:,}"
             help = "shorten them, or raise `model.window`"
             yield subject.finding("over-budget", ("stages", name, "instructions"), message, help)
@@ -62,8 +69,9 @@ def _too_large_together(subject: Subject, literals: dict[str, _Text]) -> Iterato
         for name, text in literals.items()
         if blueprint.regions[name].kind == "pinned" and name not in stage.hide
     }
-    texts = [*shown.values(), _Text("", stage.instructions)]
-    if shown and subject.intact("stages") and (size := _size_above(model.capacity, texts, model)):
+    texts = [*shown.values(), _Text("", stage.instructions, model.scale)]
+    may_overflow = shown and sum(text.most_tokens for text in texts) > model.capacity
+    if may_overflow and subject.intact("stages") and (size := _size(texts, model)) > model.capacity:
         parts = listing(shown, 5) + (" and the first stage's instructions" if stage.instructions else "")
         message = f"{parts} take {size:,} tokens together, and the window leaves {model.capacity:,}"
         longest = max(shown, key=lambda name: len(shown[name].body))
@@ -71,11 +79,10 @@ def _too_large_together(subject: Subject, literals: dict[str, _Text]) -> Iterato
         yield subject.finding("over-budget", ("regions", longest, "seed", "literal"), message, help)
 
 
-def _size_above(limit: int, texts: list[_Text], model: Model) -> int | None:
-    texts = [text for text in texts if text.body]
-    # Most text fits at a token a byte, and then no vocabulary is loaded.
-    if sum(model.scale * len((heading + body).encode()) + _MARGIN for heading, body in texts) <= limit:
-        return None
+def _size(texts: list[_Text], model: Model) -> int:
     counter = Counter(model.tokenizer, model.scale)
-    size = sum(counter.count(heading) + costs.measured(Entry(body), counter).cost for heading, body in texts)
-    return size if size > limit else None
+    return sum(
+        counter.count(text.heading) + costs.measured(Entry(text.body), counter).cost
+        for text in texts
+        if text.body
+    )
