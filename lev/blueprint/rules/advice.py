@@ -59,7 +59,7 @@ def region_notes(subject: Subject) -> Iterator[Finding]:
 
 def comments_in_text(subject: Subject) -> Iterator[Finding]:
     document = subject.document
-    if " #" not in document.text:
+    if "#" not in document.text:
         return
     texts: list[KeyPath] = [("stages", name, "instructions") for name in subject.blueprint.stages]
     texts += [("regions", name, "seed", "literal") for name, _ in subject.seeds(Literal)]
