@@ -62,5 +62,8 @@ def _findings(files: list[Path], workdir: Path) -> "list[Finding]":
     ignore_interrupts = (signal.signal, (signal.SIGINT, signal.SIG_IGN))
     with multiprocessing.get_context("fork").Pool(len(others), *ignore_interrupts) as pool:
         batches = pool.starmap_async(partial(validate, workdir=workdir), others, chunksize=1)
+        pool.close()
         findings = validate(*own, workdir=workdir)
+        # Leaving the block signals the workers, which must not catch one in its exit handlers.
+        pool.join()
         return in_order(findings + [finding for batch in batches.get() for finding in batch])
