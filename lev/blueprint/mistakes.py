@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from jsonschema import Draft7Validator, ValidationError, validators
 
@@ -11,7 +11,7 @@ from lev.blueprint.phrases import is_amount, named, short, shown, value_fix
 from lev.blueprint.schema import Schema
 from lev.model.findings import Code, Finding, closest, listing
 from lev.model.region import KINDS_OF_KEY
-from lev.model.seeds import SEED_KEYS
+from lev.model.seeds import SEED_KEYS, RegionSeed
 from lev.model.values import KeyPath
 
 _TYPE_NAMES = {
@@ -23,6 +23,7 @@ _TYPE_NAMES = {
     "object": "a mapping",
 }
 _JSON_TYPES = {str: "string", dict: "object", list: "array", int: "integer", float: "integer"}
+_SEED_TITLES = frozenset(seed.__name__ for seed in get_args(RegionSeed))
 _FOREIGN_KEYS = {
     "rhai": ("lua", "lev's scripts are Lua: use `lua`"),
     "caller": ("caller_input", "use `caller_input`"),
@@ -143,31 +144,28 @@ class _Explainer:
             yield mistake._replace(meant=(*path, meant) if meant else (), is_misplaced=is_misplaced)
 
     def _key_fix(self, key: str, path: KeyPath, allowed: Collection[str]) -> tuple[str | None, str]:
-        in_seed, definitions = path[2:] == ("seed",), self._root["definitions"]
+        in_region, in_seed = path[:-1] == ("regions",), path[2:] == ("seed",)
+        owner: Schema = next((of for of in self._root["definitions"].values() if key in of["properties"]), {})
+        selector = owner["required"][0] if owner.get("title") in _SEED_TITLES else None
         if in_seed and key in SEED_KEYS:
             return None, f"a seed has exactly one of {listing(SEED_KEYS)}; use a region for each"
-        if in_seed and (owner := next((of for of in definitions.values() if key in of["properties"]), None)):
-            if owner["title"] == "Region":
-                return None, "it is a key of the region: move it out of `seed`"
-            if owner.get("required", [""])[0] in SEED_KEYS:
-                return None, f"only a `{owner['required'][0]}` seed has it"
+        if in_seed and owner.get("title") == "Region":
+            return None, "it is a key of the region: move it out of `seed`"
+        if in_seed and selector:
+            return None, f"only a `{selector}` seed has it"
         if _is_call(path) and not closest(key, allowed):
             return None, "a call is `{name: TOOL, args: {NAME: VALUE}}`"
         if ":" in key and (meant := closest(key.partition(":")[0], allowed)):
             return meant, "put a space after the `:`"
         if key in _FOREIGN_KEYS:
             return _FOREIGN_KEYS[key]
-        if path[:1] == ("regions",) and len(path) == 2 and key in SEED_KEYS:
+        if in_region and key in SEED_KEYS:
             return "seed", f"it belongs under `seed`: write `seed: {{{key}: ...}}`"
         if meant := closest(key, allowed):
             return meant, f"did you mean `{meant}`?"
-        if (
-            path[:1] == ("regions",)
-            and len(path) == 2
-            and key in ("exclude", "rank_by", "ok_exit", "refresh")
-        ):
+        if in_region and selector:
             return None, "it is a key of the seed: move it under `seed`"
-        if path[:1] == ("regions",) and len(path) == 2 and key != "name" and key in self._root["properties"]:
+        if in_region and key != "name" and key in self._root["properties"]:
             return None, "it is a top-level key: remove its indentation"
         return None, f"the keys here are {listing(allowed)}"
 

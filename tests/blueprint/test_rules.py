@@ -28,6 +28,7 @@ def found(project, blueprint):
         ("regions:\n  a: {seed: {command: git log --format=%h,%s}}\n", 2, "commas included"),
         ("regions:\n  a:\n    seed: {glob: '*'}\n    exclude: [x]\n", 4, "move it under `seed`"),
         ("regions:\n  a:\n    budget: 5\n    stages: {}\n", 4, "top-level"),
+        ("regions:\n  a: {seed: {command: ls, env: {}}}", 2, "the keys here are"),
         ("regions:\n  a:\n  seed: {glob: '*'}\n  budget: 5%\n", 3, "indent it under its region"),
         (
             "regions:\n  a:\n    seed:\n      tools:\n        - git_log: {count: 5}\n",
