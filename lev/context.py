@@ -18,13 +18,13 @@ from lev.model.events import Event, EventLog, event
 from lev.model.findings import suggest
 from lev.model.request import Report
 from lev.model.seeds import Tools
-from lev.redaction import redact
 from lev.seeds.fill import Filling
 from lev.seeds.gather import gather
+from lev.seeds.material import output_piece
 from lev.seeds.resolvers import from_tools
 from lev.setting import Setting
 from lev.text import well_formed
-from lev.tokens import CUT_MARKER, Counter, UpperBound
+from lev.tokens import Counter, UpperBound
 from lev.window import report, writes
 from lev.window.assembly import assemble
 from lev.window.costs import SEPARATOR
@@ -109,12 +109,12 @@ class Context:
     def call_tool(self, name: str, args: Mapping[str, Any] | None = None) -> str:
         """A tool's result, with credentials masked. Raises ToolError if the call is refused or fails."""
         result = self._updated_gate().call(name, {} if args is None else args, self.stage, self._approve)
-        text, masked = redact(result.text)
-        if masked:
-            self._log.extend([event("redacted", None, f"{name}: masked {', '.join(dict.fromkeys(masked))}")])
-        if not result.is_whole:
+        piece = output_piece(name, result.text, mask=True, is_whole=result.is_whole)
+        if kinds := ", ".join(dict.fromkeys(piece.masked)):
+            self._log.extend([event("redacted", None, f"{name}: masked {kinds}")])
+        if not piece.is_whole:
             self._log.extend([event("truncated", None, f"{name}: cut at lev's size limit")])
-        return text if result.is_whole else f"{text}\n{CUT_MARKER}"
+        return piece.text
 
     def enter_stage(self, name: str) -> None:
         """Clear what the stage clears, and run the `each_stage` seeds again."""

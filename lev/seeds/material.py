@@ -41,13 +41,23 @@ class Piece(Struct, frozen=True):
 
 def file_piece(name: str, file: FileText, mask: bool) -> Piece:
     text, masked = redact(file.text) if mask else (file.text, [])
-    return Piece(name, text, True, True, file.is_whole, tuple(masked), doubt_about(file.text, file.encoding))
+    doubt = doubt_about(file.text, file.encoding)
+    return Piece(
+        name,
+        text,
+        titled=True,
+        fenced=True,
+        is_whole=file.is_whole,
+        masked=tuple(masked),
+        encoding_doubt=doubt,
+    )
 
 
 def output_piece(name: str, text: str, mask: bool, is_whole: bool, titled: bool = True) -> Piece:
     """A command's or a tool's text. If it was stopped, its end is marked, since a cut may keep that end."""
     text, masked = redact(text) if mask else (text, [])
-    return Piece(name, text if is_whole else f"{text}\n{CUT_MARKER}", titled, True, is_whole, tuple(masked))
+    text = text if is_whole else f"{text}\n{CUT_MARKER}"
+    return Piece(name, text, titled=titled, fenced=True, is_whole=is_whole, masked=tuple(masked))
 
 
 @dataclass

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lev.model.blueprint import Model
-from lev.model.entry import Call, Entry
+from lev.model.entry import Call, Entry, EntryKind
 from lev.model.errors import ScriptError
 from lev.model.findings import Location
 from lev.model.values import describe
@@ -180,9 +180,8 @@ def _entries(message: _Message, names: dict[str, str]) -> Iterator[Entry]:
         )
     if message.tool_calls or message.content.strip():
         calls = tuple(Call(call.id, call.name, dict(call.arguments)) for call in message.tool_calls)
-        yield Entry(
-            message.content, "user_message" if message.role == "user" else "assistant_turn", None, calls
-        )
+        kind: EntryKind = "user_message" if message.role == "user" else "assistant_turn"
+        yield Entry(message.content, kind, tool_calls=calls)
 
 
 def _with_thinking(messages: list[Entry], stored: Sequence[Entry]) -> list[Entry]:
